@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+# Numba's cache misses edits in other files, so each version of the kernels gets its own.
+KERNELS := $(shell cat src/evorisk/expressions/*.py src/evorisk/models/*.py | cksum | cut -d' ' -f1)
+export NUMBA_CACHE_DIR := $(CURDIR)/.venv/numba/$(KERNELS)
+
+.PHONY: demo test format benchmark
+
+demo: $(READY)
+	$(BIN)/evorisk demo --out evorisk-demo --force
+
+test: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+benchmark: $(READY) .peers/.ready
+	$(BIN)/python benchmarks/fit.py
+	$(BIN)/python benchmarks/read.py
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+.peers/.ready: benchmarks/peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet --requirement $<
+	touch $@

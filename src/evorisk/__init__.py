@@ -1,0 +1,49 @@
+"""Short, validated formulas for the risk of chronic disease, from examination records.
+
+Names are imported on first use, so that a command pays only for the libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evorisk.errors import InputError as InputError
+    from evorisk.errors import UnreliableRiskWarning as UnreliableRiskWarning
+    from evorisk.models.classifier import FormulaClassifier as FormulaClassifier
+    from evorisk.storage.model_file import load as load
+    from evorisk.storage.model_file import save as save
+    from evorisk.studies.simulator import simulate as simulate
+    from evorisk.tables.reading import read_table as read_table
+    from evorisk.workflows.auditing import audit as audit
+    from evorisk.workflows.demonstration import demo as demo
+    from evorisk.workflows.fitting import fit as fit
+    from evorisk.workflows.prediction import predict as predict
+    from evorisk.workflows.showing import show as show
+
+_HOMES = {
+    "FormulaClassifier": "models.classifier",
+    "InputError": "errors",
+    "UnreliableRiskWarning": "errors",
+    "audit": "workflows.auditing",
+    "demo": "workflows.demonstration",
+    "fit": "workflows.fitting",
+    "load": "storage.model_file",
+    "predict": "workflows.prediction",
+    "read_table": "tables.reading",
+    "save": "storage.model_file",
+    "show": "workflows.showing",
+    "simulate": "studies.simulator",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("evorisk")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evorisk' has no attribute {name!r}")
+    return getattr(import_module(f"evorisk.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

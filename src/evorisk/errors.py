@@ -1,0 +1,29 @@
+"""The one error that a user's mistake raises, and the wording that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A table, an option or a model file cannot be used. The message names the remedy."""
+
+
+class UnreliableRiskWarning(UserWarning):
+    """Some rows were scored although their inputs are unreadable, missing or out of range."""
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """Quote the first few of `names`, and count the rest."""
+    quoted = [f'"{str(name)[:80]}"' for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def suggestion(name: str, choices: Iterable[str], otherwise: str | None = None) -> str:
+    """Offer the choice nearest to `name`. If none is near, say `otherwise` or list them all."""
+    folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(name.casefold(), folded, n=1)
+    nearest += [choice for choice in folded if name.casefold() in choice]
+    if nearest:
+        return f'Did you mean "{folded[nearest[0]]}"?'
+    return f"There are: {listed(folded.values())}." if otherwise is None else otherwise
