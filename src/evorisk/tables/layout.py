@@ -1,0 +1,93 @@
+"""Finds the header among a table's first rows, and names the columns."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from evorisk.errors import InputError, listed
+from evorisk.tables.spelling import tidy
+
+Rows = Sequence[Sequence[str]]
+HEAD_ROWS = 200
+_NUMERIC = re.compile(r"[-+<>]?\d[\d.,/: -]*%?")
+
+
+def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
+    """Return the header's cells and the position of the first row of data.
+
+    Rows above the header are titles. `header` says whether there is one; if it is None, there
+    must seem to be.
+    """
+    rows = [[tidy(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    filled = [sum(map(bool, row)) for row in rows]
+    widest = max(filled, default=0)
+    if not widest:
+        raise InputError("it is empty.")
+    if header is False:
+        return [], next(i for i, count in enumerate(filled) if count >= min(2, widest))
+    first = next(i for i, count in enumerate(filled) if count >= 0.8 * widest)
+    # A header with some names left out has fewer cells than the first row of data.
+    partial = [i for i in range(first) if filled[i] >= max(2, widest / 2)][-1:]
+    for position in (first, *partial):
+        if not _is_data(rows[position], rows[position + 1 :]):
+            return list(rows[position]), position + 1
+    if header:
+        return list(rows[first]), first + 1
+    raise InputError(
+        f"it seems to have no header: its first row is {listed(rows[first], 4)}. Pass --no-header "
+        "to call the columns column_1, column_2 and so on, or --header if these are their names."
+    )
+
+
+def _is_data(row: Sequence[str], below: Rows) -> bool:
+    """Names are not numbers, and do not come up again in their own columns."""
+    below = [other for other in below if other != row]
+    votes = [
+        bool(_NUMERIC.fullmatch(cell)) or any(other[i : i + 1] == [cell] for other in below)
+        for i, cell in enumerate(row)
+        if cell
+    ]
+    return 2 * sum(votes) > len(votes)
+
+
+def distinct_names(header: Sequence[str], width: int) -> list[str]:
+    """Name unnamed columns by position, and number repeats: "SCR", "SCR (2)"."""
+    names: dict[str, None] = {}
+    taken = set(header)
+    for position in range(width):
+        name = stem = "".join(header[position : position + 1]) or f"column_{position + 1}"
+        copy = 1
+        while name in names or (copy > 1 and name in taken):
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def from_rows(rows: Rows, width: int) -> pl.DataFrame:
+    """Make a frame of text from rows of any length."""
+    padded = [[*row[:width], *[""] * (width - len(row))] for row in rows]
+    schema = {str(position): pl.String for position in range(width)}
+    return pl.DataFrame(padded, schema, orient="row").select(pl.all().replace("", None))
+
+
+def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
+    """Name the columns, and remove empty rows, repeats of the header and unnamed empty columns."""
+    named = [*header, *[""] * (cells.width - len(header))]
+    # Each column narrows down the rows that the next must look at.
+    empty = repeats = pl.int_range(cells.height, eager=True)
+    for series, name in zip(cells, named, strict=True):
+        empty = empty.filter(_texts(series, empty) == "")
+        repeats = repeats.filter(_texts(series, repeats) == name)
+    if len(empty) or len(repeats):
+        cells = cells.filter(~pl.int_range(pl.len()).is_in([*empty, *repeats]))
+    kept = [i for i, name in enumerate(named) if name or (_texts(cells[:, i]) != "").any()]
+    table = cells[:, kept]
+    table.columns = distinct_names([named[i] for i in kept], len(kept))
+    return table
+
+
+def _texts(series: pl.Series, rows: pl.Series | None = None) -> pl.Series:
+    chosen = series if rows is None else series.gather(rows)
+    return chosen.cast(pl.String).str.strip_chars().fill_null("")

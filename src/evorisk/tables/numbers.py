@@ -1,0 +1,119 @@
+"""Decimal marks and thousands separators, which belong to a file and not to a model."""
+
+from collections import Counter
+from collections.abc import Collection
+
+import polars as pl
+
+from evorisk.errors import InputError
+from evorisk.tables.spelling import BLANKS
+
+_GAP = r" '’\x{a0}\x{202f}"
+_CELL = pl.col("cell")
+
+
+def _pattern(decimal: str, group: str) -> str:
+    """Match a number, a limit, a percentage or a range that is written with these marks."""
+    number = rf"(\d+|[1-9]\d{{0,2}}([{group}{_GAP}]\d{{3}})+)([{decimal}]\d+)?([eE][-+]?\d+)?"
+    return rf"^[-+−<>≤≥= ]*{number}( ?[-–~] ?{number})? ?%?$"
+
+
+_FITS = {
+    ".": _CELL.str.contains(_pattern(".", ",")),
+    ",": _CELL.str.contains(_pattern(",", ".")),
+}
+_RESPELLED = {
+    ".": _CELL.str.replace_all(f"[,{_GAP}]", ""),
+    ",": _CELL.str.replace_all(f"[.{_GAP}]", "").str.replace_all(",", ".", literal=True),
+}
+_EITHER = _FITS["."] & _FITS[","] & _CELL.str.contains("[.,]")
+_IRREGULAR = (_FITS["."] | _FITS[","]) & _CELL.str.contains(rf",|\d[{_GAP}]\d|\..*\.")
+
+
+def decode_numbers(
+    table: pl.DataFrame,
+    decimal: str | None = None,
+    text: Collection[str] = (),
+    *,
+    semicolons: bool = False,
+) -> pl.DataFrame:
+    """Respell numbers with a plain decimal point, and convert columns that hold nothing else.
+
+    Columns named in `text` stay as they are. A cell such as `1,234` is read as its column's other
+    cells suggest, or else the table's. If nothing does, it stays text.
+    """
+    texts = [s for s in table if s.dtype == pl.String and s.name not in text]
+    typed = _converted(texts)
+    cells = {s.name: _distinct(s) for s in typed if s.dtype == pl.String}
+    if decimal == "," or semicolons or any(c.filter(_IRREGULAR).height for c in cells.values()):
+        cells |= {s.name: _distinct(s) for s in texts if s.name not in cells}
+        votes = {name: _votes(distinct) for name, distinct in cells.items()}
+        overall = sum(votes.values(), Counter[str]())
+        overall["."] += sum(s.dtype.is_float() for s in table)
+        respelled = []
+        for series in texts:
+            mark = decimal or _majority(votes[series.name]) or _majority(overall)
+            unsure = cells[series.name].filter(_EITHER)["cell"]
+            if semicolons and not mark and len(unsure):
+                raise ambiguous_number(series.name, unsure[0])
+            respelled.append(_respelled(series, cells[series.name], mark))
+        typed = _converted(respelled)
+    return table.with_columns(typed)
+
+
+def ambiguous_number(column: str, cell: str) -> InputError:
+    return InputError(
+        f'In column "{column}", "{cell}" may have a decimal mark or a thousands separator. '
+        'Give the table\'s decimal mark: --decimal "." or --decimal ",".'
+    )
+
+
+def _distinct(series: pl.Series) -> pl.DataFrame:
+    originals = series.drop_nulls().unique(maintain_order=True)
+    return pl.DataFrame({"original": originals, "cell": originals.str.strip_chars()})
+
+
+def _votes(cells: pl.DataFrame) -> Counter[str]:
+    """Count the cells that only one decimal mark can explain."""
+    point, comma = _FITS["."], _FITS[","]
+    return Counter(
+        {".": cells.filter(point & ~comma).height, ",": cells.filter(comma & ~point).height}
+    )
+
+
+def _majority(votes: Counter[str]) -> str | None:
+    return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+
+
+def _respelled(series: pl.Series, cells: pl.DataFrame, mark: str | None) -> pl.Series:
+    either = pl.when(_EITHER).then(_RESPELLED[mark] if mark else _CELL)
+    plain = either.when(_FITS["."]).then(_RESPELLED["."]).when(_FITS[","]).then(_RESPELLED[","])
+    changes = cells.with_columns(plain=plain).filter(pl.col("plain") != _CELL)
+    return series.replace(changes["original"], changes["plain"]) if changes.height else series
+
+
+def _converted(texts: list[pl.Series]) -> list[pl.Series]:
+    numbers = pl.DataFrame(texts).cast(pl.Float64, strict=False)
+    return [_as_numbers(series, floats) for series, floats in zip(texts, numbers, strict=True)]
+
+
+def _as_numbers(original: pl.Series, floats: pl.Series) -> pl.Series:
+    """Return the column as numbers if that loses nothing, such as the zeros of `007`."""
+    cells = original
+    if floats.null_count() > cells.null_count():
+        others = cells.filter(floats.is_null()).drop_nulls().unique().str.strip_chars()
+        is_number = others.cast(pl.Float64, strict=False).is_not_null()
+        if not (is_number | others.str.to_lowercase().is_in(BLANKS)).all():
+            return original
+        if is_number.any():
+            cells = cells.str.strip_chars()
+            floats = cells.cast(pl.Float64, strict=False)
+    floats = floats.fill_nan(None)
+    if (floats != floats.floor()).any() or floats.is_infinite().any():
+        return floats
+    if cells.filter(cells.str.starts_with("0")).str.contains(r"^0\d").any():
+        return original
+    if not (floats.abs() >= 2**53).any():
+        return floats.cast(pl.Int64)
+    integers = cells.cast(pl.Int64, strict=False)
+    return integers if integers.null_count() == floats.null_count() else original

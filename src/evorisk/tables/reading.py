@@ -1,0 +1,127 @@
+"""Opens a table in any format that evorisk reads."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path, PurePosixPath
+
+import polars as pl
+
+from evorisk.errors import InputError, listed
+from evorisk.files import require_file
+from evorisk.tables import layout, limits, statistical
+from evorisk.tables.arff import read_arff
+from evorisk.tables.delimited import decode, read_delimited
+from evorisk.tables.numbers import decode_numbers
+from evorisk.tables.spelling import find_column, tidy
+from evorisk.tables.workbooks import read_workbook
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def read_table(
+    path: str | PathLike[str],
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    text: Collection[str] = (),
+) -> pl.DataFrame:
+    """Read a table as it was saved.
+
+    Columns that hold only numbers and blanks become numbers. The others keep their text.
+
+    Parameters
+    ----------
+    path : path
+        CSV, TSV, Excel, Parquet, SPSS, Stata, SAS or ARFF, perhaps zipped or gzipped.
+    sheet : str, optional
+        The sheet of a workbook that has several tables.
+    header : bool, optional
+        Whether a row names the columns. By default one must seem to.
+    decimal : {".", ","}, optional
+        The decimal mark, where the cells leave it open.
+    text : collection of str
+        Columns to keep exactly as typed, such as IDs.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "exams.csv")
+    >>> _ = path.write_text("Check-ups 2024\\nid;BMI\\n007;23,5\\n")
+    >>> read_table(path).rows()
+    [('007', 23.5)]
+    """
+    path = Path(path)
+    if decimal not in (None, ".", ","):
+        raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
+    require_file(path)
+    try:
+        table, separator = _cells(*_unpacked(path), sheet, header)
+        limits.check_shape(*table.shape)
+        limits.check_cells(table)
+        if table.is_empty():
+            raise InputError("it has no rows of data.")
+        exact = [column for name in text if (column := find_column(name, table.columns))]
+        return decode_numbers(table, decimal, exact, semicolons=separator == ";")
+    except InputError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
+
+
+def _unpacked(path: Path) -> tuple[bytes, str]:
+    """Return the table's bytes, and the suffix that tells their format."""
+    limits.check_bytes(path.stat().st_size)
+    suffix = path.suffix.lower()
+    if suffix == ".gz":
+        with gzip.open(path) as file:
+            limits.check_bytes(file.seek(limits.MOST_BYTES + 1))
+            file.seek(0)
+            return file.read(), Path(path.stem).suffix.lower()
+    if suffix != ".zip":
+        return path.read_bytes(), suffix
+    with zipfile.ZipFile(path) as archive:
+        members = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
+        ]
+        if len(members) != 1:
+            names = listed(member.filename for member in members) or "nothing"
+            raise InputError(f"it should hold one table, and holds {names}. Unpack the table.")
+        if members[0].flag_bits & 1:
+            raise InputError("it has a password. Unpack the table.")
+        limits.check_bytes(members[0].file_size)
+        return archive.read(members[0]), PurePosixPath(members[0].filename).suffix.lower()
+
+
+def _cells(
+    data: bytes, suffix: str, sheet: str | None, header: bool | None
+) -> tuple[pl.DataFrame, str | None]:
+    """Return the table, and its separator if it has one."""
+    if suffix in _WORKBOOKS:
+        return read_workbook(data, sheet, header), None
+    if sheet is not None:
+        raise InputError("it is not a workbook. Leave out --sheet.")
+    if suffix in statistical.SUFFIXES:
+        return statistical.read_statistical(data, suffix), None
+    if suffix in (".parquet", ".pq"):
+        return _read_parquet(data), None
+    if suffix == ".arff":
+        return read_arff(decode(data)), None
+    return read_delimited(decode(data), header)
+
+
+def _read_parquet(data: bytes) -> pl.DataFrame:
+    try:
+        scan = pl.scan_parquet(io.BytesIO(data))
+        limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+        table = scan.collect()
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"it cannot be read as Parquet ({error}).") from error
+    table.columns = layout.distinct_names([tidy(name) for name in table.columns], table.width)
+    return table

@@ -1,0 +1,47 @@
+"""How cells are compared and written, whatever their letter case, spacing or type."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from evorisk.errors import InputError, suggestion
+
+# "None" and "-" are absent on purpose: they can be a category and a grade.
+BLANKS = frozenset(
+    {"", ".", "..", "?", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", "(null)", "\\n"}
+    | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+    | {"missing", "not done", "not_done", "not tested", "not measured", "not recorded"}
+    | {"not available", "未查", "未检", "未做", "未测"}
+)
+
+
+def tidy(text: str) -> str:
+    """Remove stray spaces and line breaks."""
+    return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """Return the form in which two spellings of one word or header are equal."""
+    return tidy(unicodedata.normalize("NFKC", text).casefold()).replace("−", "-")
+
+
+def spelled(cell: object) -> str:
+    """Write a cell of any type as text, as a spreadsheet would show it."""
+    if isinstance(cell, float):
+        return repr(float(cell) + 0.0).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
+def find_column(name: str, columns: Iterable[str]) -> str | None:
+    """Return the column that `name` means: the one spelled so, or the only one much like it."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    alike = [column for column in columns if folded(column) == folded(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def require_column(name: str, columns: Iterable[str], option: str) -> str:
+    columns = list(columns)
+    if (column := find_column(name, columns)) is None:
+        raise InputError(f'{option}: there is no column "{name}". {suggestion(name, columns)}')
+    return column

@@ -1,0 +1,43 @@
+"""Writes a table so that a spreadsheet shows its text as text."""
+
+import io
+
+import polars as pl
+import xlsxwriter
+
+from evorisk.errors import InputError
+
+_SHEET_ROWS = 2**20 - 1
+# A spreadsheet runs a cell that starts with one of these, unless the whole is a number.
+_FORMULA = r"^\s*[-+=@]|^[\t\r]"
+_NUMBER = r"^[-+]?\d+(\.\d+)?$"
+
+
+def to_csv(table: pl.DataFrame) -> bytes:
+    guarded = table.with_columns(_guarded(series) for series in table if series.dtype == pl.String)
+    guarded.columns = _guarded(pl.Series(table.columns)).to_list()
+    buffer = io.BytesIO()
+    guarded.write_csv(buffer)
+    return buffer.getvalue()
+
+
+def to_xlsx(table: pl.DataFrame) -> bytes:
+    if table.height > _SHEET_ROWS:
+        raise InputError(f"A sheet holds at most {_SHEET_ROWS:,} rows. Write a .csv file instead.")
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
+        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, series in enumerate(table):
+            sheet.write_string(0, column, series.name, bold)
+            write = sheet.write_string if series.dtype == pl.String else sheet.write_number
+            for row, cell in enumerate(series, start=1):
+                if cell is not None:
+                    write(row, column, cell)
+        sheet.set_column(0, table.width - 1, 16)
+    return buffer.getvalue()
+
+
+def _guarded(cells: pl.Series) -> pl.Series:
+    runs = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
+    return ("'" + cells).zip_with(runs, cells).alias(cells.name)
