@@ -1,0 +1,91 @@
+"""How one column of a table is read: plain data that a model stores."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["number", "category", "grade", "pressure", "date", "ignored"]
+Reason = Literal["constant", "date", "follow-up time", "free text", "identifier", "other units"]
+
+# Nothing that fewer patients than this share is stored, or learned from.
+FEWEST = 5
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number that a column gives.
+
+    Attributes
+    ----------
+    name : what the formula calls it.
+    fill : the value of a blank.
+    clamp : the range into which values are moved.
+    accepted : the range beyond which a row gets no risk.
+    top : the value of a count too high to make (`TNTC`), if fitting saw one.
+    """
+
+    name: str
+    fill: float
+    clamp: tuple[float, float]
+    accepted: tuple[float, float]
+    top: float | None = None
+
+
+@dataclass(frozen=True)
+class Input:
+    """One series of numbers that a formula can use: a quantity, a level or "is blank"."""
+
+    column: str
+    quantity: Quantity | None = None
+    level: str | None = None
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.quantity.clamp if self.quantity else (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's kind and all else that fitting decided about it.
+
+    Attributes
+    ----------
+    quantities : one for a number or a grade, two for a pressure, and the age for a date of birth.
+    levels : the categories, or the words among the numbers, that have an indicator.
+    fill_level : the category of a blank.
+    pools_levels : whether fitting saw levels too rare to store.
+    blank_share : the share of the fitted rows that were blank.
+    marks_blanks : whether "is blank" is an input.
+    missing_codes : values that the user declared to mean blank.
+    scale : for a grade, the name of its scale.
+    day_first : for a date, whether 03/04 is the third of April; None if fitting could not tell.
+    partner : for a date of birth, the date of examination; for a test in other units, the first.
+    reason : why an ignored column is left out.
+    """
+
+    name: str
+    kind: Kind
+    quantities: tuple[Quantity, ...] = ()
+    levels: tuple[str, ...] = ()
+    fill_level: str | None = None
+    pools_levels: bool = False
+    blank_share: float = 0.0
+    marks_blanks: bool = False
+    missing_codes: tuple[str, ...] = ()
+    scale: Literal["dipstick", "amount"] | None = None
+    day_first: bool | None = None
+    partner: str | None = None
+    reason: Reason | None = None
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [
+            *(Input(self.name, quantity=quantity) for quantity in self.quantities),
+            *(Input(self.name, level=level) for level in self.levels),
+            *[Input(self.name)] * self.marks_blanks,
+        ]
+
+
+def all_inputs(columns: Iterable[Column]) -> list[Input]:
+    """List the inputs in the order by which programs number them."""
+    return [entry for column in columns for entry in column.inputs]

@@ -1,0 +1,53 @@
+"""What the user says of some columns, which overrides what would be guessed."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from evorisk.errors import InputError, listed
+from evorisk.tables.spelling import require_column
+
+KINDS = ("number", "category", "grade", "pressure", "date", "date-dmy", "date-mdy", "ignored")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """
+    Attributes
+    ----------
+    kinds : the kind to read a column as.
+    missing : the value, or the values, that mean blank in a column.
+    keep : columns to use although they look like an ID, follow-up time or a repeated test.
+    """
+
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    missing: Mapping[str, Any] = field(default_factory=dict)
+    keep: Collection[str] = ()
+
+    @property
+    def wanted(self) -> set[str]:
+        """The columns that no guess may leave out."""
+        return {*self.keep, *(name for name, kind in self.kinds.items() if kind != "ignored")}
+
+    def resolved(self, names: Sequence[str]) -> "Hints":
+        """Return the same hints under the table's own spelling of each name."""
+        for kind in self.kinds.values():
+            if kind not in KINDS:
+                raise InputError(f'--kind: there is no kind "{kind}". Use one of {listed(KINDS)}.')
+        codes = {
+            name: np.array(given, object).ravel().tolist() for name, given in self.missing.items()
+        }
+        return Hints(
+            {require_column(name, names, "--kind"): kind for name, kind in self.kinds.items()},
+            {require_column(name, names, "--missing"): given for name, given in codes.items()},
+            [require_column(name, names, "--keep") for name in self.keep],
+        )
+
+    def within(self, names: Collection[str]) -> "Hints":
+        return Hints(
+            {name: kind for name, kind in self.kinds.items() if name in names},
+            {name: codes for name, codes in self.missing.items() if name in names},
+            [name for name in self.keep if name in names],
+        )

@@ -1,0 +1,96 @@
+"""Guesses a column's kind from its header and cells."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from evorisk.columns import cells, dates
+from evorisk.columns.column import Column
+from evorisk.columns.reading import factorize, key, without_times
+from evorisk.tables.spelling import BLANKS, folded
+
+_SAMPLE = 5_000
+_DATE = re.compile(r"date\b|\b(dob|birthday|datum|fecha)\b|日期|生日")
+_FOLLOW_UP = re.compile(
+    r"follow ?up|\b(time|days|weeks|months|years) (to|until)\b|survival|\bfu ?(time|days|years)\b"
+    r"|person (years|time)|随访"
+)
+
+
+def header_words(name: str) -> str:
+    """Fold a header to plain words, so that `PatientID` and `patient_id` are alike."""
+    return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def guess_kind(series: pl.Series) -> Column:
+    """Return a column with the kind that reads the most of its cells."""
+    column = Column(series.name, "number")
+    if series.dtype.is_numeric():
+        dated = _names_a_date(series.name) and _holds_dates(series.name, sample_counts(series))
+        return replace(column, kind="date") if dated else column
+    counts = sample_counts(series)
+    results = Counter({text: n for text, n in counts.items() if text not in cells.DASHES})
+    scale, share = best_scale(column, counts)
+    if share >= 0.9 and any(not text.isdigit() for text in results):
+        return scale
+    if _holds_dates(series.name, results):
+        return replace(column, kind="date")
+    if _share(results, cells.read_pressure) >= 0.5:
+        return replace(column, kind="pressure")
+    # An ambiguous "1,234" counts as a number here, so that reading it asks for the decimal mark.
+    numbers = [text for text in results if cells.read_number(text.replace(",", ""))]
+    mostly = 2 * sum(results[text] for text in numbers) >= results.total()
+    if mostly or len(numbers) >= max(10, 2 * (len(results) - len(numbers))):
+        return column
+    return replace(column, kind="category")
+
+
+def sample_counts(series: pl.Series) -> Counter[str]:
+    """Count the cells that are not blank, in a sample from all parts of the column."""
+    present = series.drop_nulls()
+    texts, codes = factorize(without_times(present.gather_every(len(present) // _SAMPLE + 1)))
+    counts = Counter[str]()
+    for text, count in zip(map(key, texts), np.bincount(codes).tolist(), strict=True):
+        if text not in BLANKS:
+            counts[text] += count
+    return counts
+
+
+def best_scale(column: Column, counts: Counter[str]) -> tuple[Column, float]:
+    """Return `column` as a grade, and the share of cells on its scale if they span two grades."""
+    options = []
+    for graded in (
+        replace(column, kind="grade", scale="dipstick"),
+        replace(column, kind="grade", scale="amount"),
+    ):
+        reader = cells.grade_reader(str(graded.scale))
+        grades = {reader(text) for text in counts if not text.isdigit() or text == "0"} - {None}
+        options.append((graded, _share(counts, reader) if len(grades) > 1 else 0.0))
+    return max(options, key=lambda option: option[1])
+
+
+def is_follow_up(series: pl.Series) -> bool:
+    return bool(_FOLLOW_UP.search(header_words(series.name))) and series.n_unique() > 3
+
+
+def _names_a_date(name: str) -> bool:
+    return bool(_DATE.search(header_words(name)))
+
+
+def _holds_dates(name: str, counts: Counter[str]) -> bool:
+    """Bare numbers, such as 20190403 or Excel's 43558, are dates only if the header says so."""
+    named = _names_a_date(name)
+
+    def reader(text: str) -> tuple[float] | None:
+        bare = text.replace(".", "", 1).isdigit()
+        return dates.read_date(text, None) if named or not bare else None
+
+    return _share(counts, reader) >= 0.5
+
+
+def _share(counts: Counter[str], reader: cells.Reader) -> float:
+    read = sum(count for text, count in counts.items() if reader(text) is not None)
+    return read / max(1, counts.total())

@@ -1,0 +1,132 @@
+"""Decides which rows are cases."""
+
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from evorisk.arrays import Flags
+from evorisk.columns.column import Column
+from evorisk.columns.reading import key, read_cells
+from evorisk.errors import InputError, listed, suggestion
+
+_YES = frozenset({"1", "true", "yes", "y", "positive", "pos", "+", "是", "阳性"})
+_NO = frozenset({"0", "false", "no", "n", "negative", "neg", "-", "否", "阴性"})
+_RULE = re.compile(r"(>=|<=|[<>≤≥]) ?(-?\d+(?:[.,]\d+)?)")
+_COMPARISONS = {
+    ">": operator.gt,
+    "<": operator.lt,
+    ">=": operator.ge,
+    "≥": operator.ge,
+    "<=": operator.le,
+    "≤": operator.le,
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The column that holds the outcome, and the labels or the one rule that mean the disease."""
+
+    column: str
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+
+    def __str__(self) -> str:
+        if not self.negative:
+            return f"{self.column} {self.positive[0]}"
+        return f"{self.column} is {listed(self.positive)}, against {listed(self.negative)}"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each row's outcome. Rows that are `blank` or `other` ("don't know") have none."""
+
+    outcome: Outcome
+    cases: Flags
+    blank: Flags
+    other: Flags
+
+    @property
+    def known(self) -> Flags:
+        return ~(self.blank | self.other)
+
+
+def plain_positives(labels: Iterable[str]) -> list[str]:
+    """Return the labels that say yes, if all the others say no."""
+    labels = list(labels)
+    plain = all(key(label) in _YES | _NO for label in labels)
+    return [label for label in labels if plain and key(label) in _YES]
+
+
+def label_rows(
+    series: pl.Series,
+    positive: Sequence[str] = (),
+    negative: Sequence[str] = (),
+    missing_codes: tuple[str, ...] = (),
+) -> Labels:
+    """Read the outcome column. `positive` holds labels, or one rule such as `>=7.5`."""
+    name = series.name
+    reading = read_cells(Column(name, "category", missing_codes=missing_codes), series)
+    words = sorted(reading.words, key=key)
+    rule = _RULE.fullmatch(key(positive[0])) if len(positive) == 1 else None
+    if rule and (len(words) > 10 or rule[0] not in map(key, words)):
+        if negative:
+            raise InputError("--negative cannot be used with a rule in --positive. Leave it out.")
+        reading = read_cells(Column(name, "number", missing_codes=missing_codes), series)
+        cases = _COMPARISONS[rule[1]](reading.values[0], float(rule[2].replace(",", ".")))
+        outcome = Outcome(name, (f"{rule[1]} {rule[2]}",), ())
+        labels = Labels(outcome, cases, reading.blank, reading.codes >= 0)
+    else:
+        outcome = _sides(name, words, positive, negative)
+        cases, healthy = (
+            np.isin(reading.codes, [reading.words.index(word) for word in side])
+            for side in (outcome.positive, outcome.negative)
+        )
+        labels = Labels(outcome, cases, reading.blank, ~(cases | healthy | reading.blank))
+    if not 0 < labels.cases.sum() < labels.known.sum():
+        which = "every" if labels.cases.any() else "no"
+        raise InputError(f"With {outcome}, {which} row is a case. Check --positive.")
+    return labels
+
+
+def _sides(
+    name: str, words: list[str], positive: Sequence[str], negative: Sequence[str]
+) -> Outcome:
+    if len(words) < 2:
+        holds = f"has only the value {listed(words)}" if words else "is blank"
+        raise InputError(f'The outcome "{name}" {holds}. A model needs both cases and non-cases.')
+    values = f'The outcome "{name}" has the values {listed(words)}.'
+    ill, well = _matched(positive, words, "--positive"), _matched(negative, words, "--negative")
+    if not ill and not (ill := plain_positives(words)):
+        raise InputError(
+            f"{values} Say which is the disease with --positive: a label, or a rule such as "
+            '">=7.5".'
+        )
+    if not well:
+        well = [word for word in words if word not in ill]
+        if len(well) > 1 and not plain_positives(words):
+            raise InputError(
+                f"{values} Say which mean healthy with --negative, once for each. Rows with any "
+                "other value are left out."
+            )
+    if both := [word for word in ill if word in well]:
+        raise InputError(f"{listed(both)} cannot be both --positive and --negative.")
+    if not well:
+        raise InputError(f"{values} All are --positive, so no row is left to be healthy.")
+    return Outcome(name, tuple(ill), tuple(well))
+
+
+def _matched(labels: Sequence[str], words: list[str], option: str) -> list[str]:
+    """Find `labels` among `words`. In a column of yes and no, `yes` also finds `y`."""
+    keys = {key(word): word for word in words}
+    wanted: set[str] = set()
+    for label in labels:
+        if key(label) not in keys:
+            hint = suggestion(label, words)
+            raise InputError(f'{option}: the outcome has no value "{label}". {hint}')
+        alike = (_YES if key(label) in _YES else _NO) if plain_positives(words) else {key(label)}
+        wanted |= alike
+    return [word for text, word in keys.items() if text in wanted]

@@ -1,0 +1,121 @@
+"""Reads a column's cells as its kind says."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from evorisk.arrays import Flags, Floats, Integers
+from evorisk.columns import cells, dates
+from evorisk.columns.column import Column
+from evorisk.tables.numbers import ambiguous_number
+from evorisk.tables.spelling import BLANKS, folded, spelled, tidy
+
+_AMBIGUOUS = re.compile(r"[-+<>≤≥= ]*[1-9]\d{0,2},\d{3} ?%?")
+_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+_WIDTHS = {"category": 0, "pressure": 2}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column's cells. Each is a value, a word or a blank.
+
+    Attributes
+    ----------
+    values : of shape (quantities, rows), and NaN where the cell is not a value.
+    words : the distinct words, as first spelled.
+    codes : each row's position in `words`, or -1.
+    """
+
+    values: Floats
+    words: list[str]
+    codes: Integers
+    blank: Flags
+
+
+def key(text: str) -> str:
+    """Return the form in which labels are compared: `Yes` is `YES`, and `1.0` is `1`."""
+    text = folded(text)
+    return spelled(float(text)) if _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def factorize(series: pl.Series) -> tuple[list[str], Integers]:
+    """Return the distinct cells as text in order of appearance, and each row's place among them."""
+    if series.dtype.is_nested() or series.dtype == pl.Object:
+        series = pl.Series([spelled(cell) for cell in series.to_list()], dtype=pl.String)
+    distinct = series.unique(maintain_order=True)
+    places = pl.int_range(len(distinct), eager=True)
+    codes = series.replace_strict(distinct, places) if len(distinct) > 1 else np.zeros(len(series))
+    return [spelled(cell) for cell in distinct], np.asarray(codes, np.int64)
+
+
+def read_cells(column: Column, series: pl.Series) -> Reading:
+    """Read one column. Each distinct text is read once."""
+    if column.kind == "number" and (series.dtype.is_numeric() or series.dtype == pl.Boolean):
+        values = series.cast(pl.Float64).to_numpy()[np.newaxis]
+        return _without_codes(column, values, [], np.broadcast_to(-1, len(series)))
+    if column.kind == "date":
+        series = without_times(series)
+    texts, rows = factorize(series)
+    keys = [key(text) for text in texts]
+    blanks = BLANKS | {key(code) for code in column.missing_codes}
+    reader = _reader(column, keys)
+    values = np.full((_WIDTHS.get(column.kind, 1), len(texts)), np.nan)
+    codes = np.full(len(texts), -1)
+    places: dict[str, int] = {}
+    words: list[str] = []
+    for position, text in enumerate(keys):
+        if text in blanks:
+            continue
+        if (value := reader(text)) is not None:
+            values[:, position] = value
+        elif column.kind == "number" and _AMBIGUOUS.fullmatch(text):
+            raise ambiguous_number(column.name, text)
+        elif column.kind == "category" or text not in cells.DASHES:
+            codes[position] = places.setdefault(text, len(places))
+            words += [tidy(texts[position])] * (len(places) - len(words))
+    return _without_codes(column, values[:, rows], words, codes[rows])
+
+
+def read_column(column: Column, table: pl.DataFrame, columns: Mapping[str, Column]) -> Reading:
+    """Read a column of `table`. A date of birth gives the age at its partner's date."""
+    reading = read_cells(column, table[column.name])
+    if column.kind != "date" or column.partner is None:
+        return reading
+    visits = read_cells(columns[column.partner], table[column.partner])
+    ages = dates.age(reading.values, visits.values)
+    codes = np.where(visits.codes >= 0, visits.codes + len(reading.words), reading.codes)
+    return Reading(ages, reading.words + visits.words, codes, np.isnan(ages[0]) & (codes < 0))
+
+
+def without_times(series: pl.Series) -> pl.Series:
+    if series.dtype == pl.String or series.dtype.is_temporal():
+        return series.cast(pl.String).str.replace(dates.TIME_OF_DAY, "")
+    return series
+
+
+def _reader(column: Column, keys: list[str]) -> cells.Reader:
+    if column.kind == "date":
+        # A table that shows its own order of day and month overrides the fitted one.
+        shown = dates.day_order(keys)
+        day_first = column.day_first if shown is None else shown
+        if day_first is None:
+            dates.require_order(column.name, keys)
+        return partial(dates.read_date, day_first=day_first)
+    if column.scale:
+        return cells.grade_reader(column.scale)
+    readers: dict[str, cells.Reader] = {
+        "number": cells.read_number,
+        "pressure": cells.read_pressure,
+    }
+    return readers.get(column.kind, lambda _: None)
+
+
+def _without_codes(column: Column, values: Floats, words: list[str], codes: Integers) -> Reading:
+    declared = [key(code) for code in column.missing_codes]
+    if numbers := [float(code) for code in declared if _PLAIN_NUMBER.fullmatch(code)]:
+        values = np.where(np.isin(values, numbers).any(axis=0), np.nan, values)
+    return Reading(values, words, codes, np.isnan(values).all(axis=0) & (codes < 0))
