@@ -1,0 +1,1 @@
+"""What all searches share: the generation loop, selection, seeds and threads."""

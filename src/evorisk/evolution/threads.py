@@ -1,0 +1,33 @@
+"""The pool of threads on which a search runs."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does, except that None means every usable core."""
+    cores: int = joblib.cpu_count()
+    if n_jobs is None:
+        return cores
+    return max(1, cores + 1 + n_jobs) if n_jobs < 0 else n_jobs
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, so that its sums have a fixed order."""
+    with threadpool_limits(1, user_api="blas"):
+        yield
+
+
+@contextmanager
+def thread_pool(n_jobs: int | None) -> Iterator[Executor]:
+    with one_blas_thread():
+        pool = ThreadPoolExecutor(thread_count(n_jobs), thread_name_prefix="evorisk")
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)

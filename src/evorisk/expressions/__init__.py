@@ -1,0 +1,1 @@
+"""Flat postfix programs: their operators, text, evaluation and variation."""

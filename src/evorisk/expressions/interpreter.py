@@ -1,0 +1,118 @@
+"""The compiled float32 interpreter, with which searches rank their candidates.
+
+Rows are cut into blocks. A caller loops over its programs inside each block, so that the
+block stays in the processor's cache.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from evorisk.arrays import Floats, Integers, Singles
+from evorisk.expressions.compilation import kernel
+from evorisk.expressions.operators import Op
+from evorisk.expressions.programs import Program
+
+BLOCK = 512
+
+
+class Packed(NamedTuple):
+    """Programs laid end to end. Program `i` is `symbols[starts[i]:starts[i + 1]]`."""
+
+    symbols: Singles
+    starts: Integers
+    depth: int
+
+
+def pack(programs: Sequence[Program]) -> Packed:
+    lengths = [len(program) for program in programs]
+    symbols = np.fromiter(chain.from_iterable(chain.from_iterable(programs)), np.float32)
+    return Packed(symbols.reshape(-1, 2), np.cumsum([0, *lengths]), max(lengths) // 2 + 1)
+
+
+def to_blocks(series: Floats, padding: Floats | float) -> Singles:
+    """Rearrange (series, rows) as (blocks, series, BLOCK), ending each series with `padding`."""
+    whole, rest = divmod(series.shape[1], BLOCK)
+    blocks = np.empty((whole + bool(rest), len(series), BLOCK), np.float32)
+    blocks[-1] = np.reshape(padding, (-1, 1))
+    with np.errstate(over="ignore"):
+        by_block = series[:, : whole * BLOCK].reshape(len(series), whole, BLOCK)
+        blocks[:whole] = by_block.swapaxes(0, 1)
+        blocks[-1, :, :rest] = series[:, whole * BLOCK :]
+    return blocks
+
+
+@kernel
+def run(programs: Packed, index: int, block: Singles, stack: Singles) -> None:
+    """Evaluate one program on one block, and leave its values in `stack[0]`."""
+    top = -1
+    for position in range(programs.starts[index], programs.starts[index + 1]):
+        op, number = int(programs.symbols[position, 0]), programs.symbols[position, 1]
+        if op == Op.INPUT:
+            top += 1
+            source = int(number)
+            for i in range(BLOCK):
+                stack[top, i] = block[source, i]
+        elif op == Op.CONSTANT:
+            top += 1
+            for i in range(BLOCK):
+                stack[top, i] = number
+        elif op == Op.LOG:
+            _log(stack[top])
+        elif op == Op.SQRT:
+            for i in range(BLOCK):
+                stack[top, i] = np.sqrt(stack[top, i])
+        else:
+            top -= 1
+            _combine(op, stack[top], stack[top + 1])
+
+
+@kernel
+def _combine(op: int, a: Singles, b: Singles) -> None:
+    if op == Op.ADD:
+        for i in range(BLOCK):
+            a[i] += b[i]
+    elif op == Op.SUBTRACT:
+        for i in range(BLOCK):
+            a[i] -= b[i]
+    elif op == Op.DIVIDE:
+        for i in range(BLOCK):
+            a[i] /= b[i]
+    elif op == Op.MAX:
+        for i in range(BLOCK):
+            a[i] = np.maximum(a[i], b[i])
+    elif op == Op.MIN:
+        for i in range(BLOCK):
+            a[i] = np.minimum(a[i], b[i])
+    elif op == Op.ABOVE:
+        for i in range(BLOCK):
+            a[i] = a[i] > b[i]
+    elif op == Op.AT_MOST:
+        for i in range(BLOCK):
+            a[i] = a[i] <= b[i]
+    else:  # MULTIPLY and AND
+        for i in range(BLOCK):
+            a[i] *= b[i]
+
+
+_SQRT_HALF_BITS = int(np.float32(0.5**0.5).view(np.int32))
+_ONE, _LOG_2 = np.float32(1), np.float32(np.log(2))
+_C1, _C3, _C5, _C7 = (np.float32(2 / power) for power in (1, 3, 5, 7))
+
+
+@kernel
+def _log(values: Singles) -> None:
+    """Take logarithms of positive numbers in place. Unlike the C library's, this vectorises.
+
+    With x = m * 2**e and m within a factor of sqrt(2) of 1, log(x) = e * log(2) + 2 * atanh(s),
+    where s = (m - 1) / (m + 1). Four terms of the series reach float32's precision.
+    """
+    for i in range(BLOCK):
+        bits = np.float32(values[i]).view(np.int32)
+        exponent = np.int32(np.int32(bits - _SQRT_HALF_BITS) >> 23)
+        m = np.int32(bits - (exponent << 23)).view(np.float32)
+        s = (m - _ONE) / (m + _ONE)
+        q = s * s
+        values[i] = np.float32(exponent) * _LOG_2 + s * (_C1 + q * (_C3 + q * (_C5 + q * _C7)))
