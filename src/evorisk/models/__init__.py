@@ -1,0 +1,1 @@
+"""The estimators, each thin over its own search."""

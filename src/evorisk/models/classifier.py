@@ -1,0 +1,183 @@
+"""The default model: a short evolved formula."""
+
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Executor
+from copy import copy
+from dataclasses import replace
+from importlib.metadata import version
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Self
+
+from sklearn.utils.validation import check_is_fitted, check_random_state, check_scalar
+
+from evorisk.arrays import Floats
+from evorisk.columns.column import all_inputs
+from evorisk.columns.encoding import encode_table
+from evorisk.evolution.threads import thread_pool
+from evorisk.models.base import RiskClassifier
+from evorisk.models.finishing import finish
+from evorisk.models.formula import Formula
+from evorisk.models.provenance import Provenance
+from evorisk.models.wording import formula_text
+
+if TYPE_CHECKING:
+    from evorisk.models.search import TermSearch
+
+
+class FormulaClassifier(RiskClassifier):
+    """A logistic model whose few terms are evolved by genetic programming.
+
+    It takes a raw pandas, polars or NumPy table, blanks and text included.
+
+    Parameters
+    ----------
+    cost_ratio : float or "balanced"
+        How many false alarms one missed case costs. It sets the threshold and nothing else.
+        "balanced" is the number of healthy rows per case, but at least 1.
+    pos_label : label, optional
+        The disease. It is needed unless the costs are equal or the labels are plainly no and yes.
+    max_terms : int
+        A hard cap. Each term has at most 9 symbols.
+    population_size, generations : int
+        The search's budget. It ends early once it stops gaining.
+    kinds : dict, optional
+        Columns to read as "number", "category", "grade", "pressure", "date" or "ignored".
+    missing : dict, optional
+        Values that mean blank, such as ``{"Insulin": [0]}``.
+    keep : list of str, optional
+        Columns to use although they look like an ID, follow-up time or a test in second units.
+    random_state : int, RandomState or None
+        One seed gives one formula, at any number of threads.
+    n_jobs : int, optional
+        Threads; every usable core by default.
+
+    Attributes
+    ----------
+    formula_ : str
+        The model's exact text, with its threshold, fill values and ranges.
+    n_terms_, n_symbols_ : int
+    threshold_ : float
+        ``1 / (1 + cost_ratio_)``.
+    formulas_ : tuple of Formula
+        The best formula of each size up to the chosen one; see `with_size`.
+    columns_ : tuple of Column
+        How each column is read.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> table = evorisk.simulate(2_000, seed=0)
+    >>> X, y = table.drop("Class"), table["Class"]
+    >>> model = evorisk.FormulaClassifier(cost_ratio=9, max_terms=4, random_state=0).fit(X, y)
+    >>> model.n_terms_, model.threshold_, model.predict_proba(X).shape
+    (4, 0.1, (2000, 2))
+    """
+
+    def __init__(
+        self,
+        *,
+        cost_ratio: float | str = 1,
+        pos_label: Any = None,
+        max_terms: int = 20,
+        population_size: int = 512,
+        generations: int = 72,
+        kinds: Mapping[str, str] | None = None,
+        missing: Mapping[str, Any] | None = None,
+        keep: Collection[str] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cost_ratio = cost_ratio
+        self.pos_label = pos_label
+        self.max_terms = max_terms
+        self.population_size = population_size
+        self.generations = generations
+        self.kinds = kinds
+        self.missing = missing
+        self.keep = keep
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        *,
+        progress: Callable[[float], None] | None = None,
+    ) -> Self:
+        """Evolve the formula. On Ctrl-C, keep the best one so far and raise the interrupt again.
+
+        Parameters
+        ----------
+        groups : array-like, optional
+            Each row's patient.
+        progress : callable, optional
+            Called after each generation with the share of the budget that is spent.
+        """
+        from evorisk.models.search import TermSearch  # Only fitting loads Numba.
+
+        for name, least in (("max_terms", 1), ("population_size", 2), ("generations", 0)):
+            check_scalar(getattr(self, name), name, Integral, min_val=least)
+        cohort = self._prepare(X, y, groups)
+        seed = self.random_state
+        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
+        inputs, interrupted = encode_table(self.columns_, cohort.table), False
+        with thread_pool(self.n_jobs) as pool:
+            search = TermSearch(
+                all_inputs(self.columns_), inputs, cohort.cases, self.max_terms, seed
+            )
+            try:
+                for done, _ in enumerate(search.run(self.population_size, self.generations, pool)):
+                    if progress:
+                        progress((done + 1) / self.generations)
+                self.formulas_ = self._finished(search, inputs, pool)
+            except KeyboardInterrupt:
+                self.formulas_, interrupted = self._finished(search, inputs, pool), True
+        self.provenance_ = Provenance(
+            version("evorisk"), seed, len(cohort.cases), int(cohort.cases.sum()), interrupted
+        )
+        if interrupted:
+            raise KeyboardInterrupt
+        return self
+
+    def with_size(self, n_terms: int) -> Self:
+        """Return a copy that uses the best formula of at most `n_terms` terms."""
+        check_is_fitted(self)
+        check_scalar(n_terms, "n_terms", Integral, min_val=0)
+        shorter = copy(self)
+        shorter.formulas_ = tuple(f for f in self.formulas_ if len(f.terms) <= n_terms)
+        if len(shorter.formulas_) < len(self.formulas_):
+            shorter.provenance_ = replace(self.provenance_, validation=None)
+        return shorter
+
+    @property
+    def formula_(self) -> str:
+        return formula_text(self.formulas_[-1], self.columns_, self.threshold_)
+
+    @property
+    def n_terms_(self) -> int:
+        return len(self.formulas_[-1].terms)
+
+    @property
+    def n_symbols_(self) -> int:
+        return self.formulas_[-1].n_symbols
+
+    @property
+    def importance_(self) -> dict[str, float]:
+        return self.formulas_[-1].importance
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if self.__sklearn_is_fitted__():
+            return {"text/plain": self.formula_}
+        return dict(super()._repr_mimebundle_(**options))
+
+    def _risks(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
+        return self.formulas_[-1].risks(inputs, rows)
+
+    def _finished(
+        self, search: "TermSearch", inputs: Floats, pool: Executor
+    ) -> tuple[Formula, ...]:
+        sizes = sorted(size for size in search.records if size <= len(search.best.terms))
+        records = [search.records[size] for size in sizes]
+        return tuple(pool.map(lambda r: finish(search.restored(r), self.columns_, inputs), records))

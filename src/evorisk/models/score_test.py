@@ -1,0 +1,137 @@
+"""What each candidate term would gain, from one pass over the rows and no refit.
+
+With residuals r, W = risk * (1 - risk), the present terms Z and their covariance V, a candidate
+g has the score s = g.r, the projection a = V Z'Wg and the leftover variance d = g'Wg - g'WZ a.
+Adding it lowers the deviance by about s**2 / d. Putting it in the place of term j, whose weight
+is b, lowers it by that less the Wald statistic of j beside g, which comes to
+
+    (s**2 V_jj - b**2 d + 2 b a_j s) / (V_jj d + a_j**2).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evorisk.arrays import Floats, Integers, Singles
+from evorisk.expressions.compilation import kernel
+from evorisk.expressions.interpreter import BLOCK, Packed, pack, run
+from evorisk.expressions.programs import Program
+from evorisk.models.draft import Draft
+
+# Below this share of leftover variance, a candidate only repeats the present terms.
+_NEW_SHARE = 1e-3
+
+
+class ScoreTest:
+    """The score test against one draft.
+
+    Parameters
+    ----------
+    blocks : the inputs, laid out for the interpreter.
+    prices : what each of the draft's terms is charged, and so what its removal saves.
+    """
+
+    def __init__(self, draft: Draft, blocks: Singles, prices: Floats) -> None:
+        self._draft, self._blocks, self._prices = draft, blocks, prices
+        self._basis = _basis(draft.design, draft.cases, draft.fit.risks)
+
+    def gains(self, programs: Sequence[Program]) -> Floats:
+        """Return each program's gain if added (column 0) or put in the place of each term."""
+        products, squares = _moments(pack(programs), self._blocks, self._basis)
+        overlap, score, total = products[:, :-2], products[:, -2:-1], products[:, -1:]
+        fit, ridge, rows = self._draft.fit, self._draft.ridge, len(self._draft.cases)
+        b, v = fit.weights[1:], np.diag(fit.covariance)[1:]
+        with np.errstate(all="ignore"):  # A program that overflows fails the tests against floor.
+            projection = overlap @ fit.covariance
+            a = projection[:, 1:]
+            leftover = squares[:, :1] - (projection * overlap).sum(axis=1, keepdims=True)
+            d = leftover + ridge * (squares[:, 1:] / rows - (total / rows) ** 2)
+            # Without the ridge's share, a copy of a present term has nothing left over.
+            own = leftover - ridge * (a**2).sum(axis=1, keepdims=True)
+            floor = _NEW_SHARE * squares[:, :1]
+            added = np.where(own > floor, score**2 / d, -np.inf)
+            swapped = (score**2 * v - b**2 * d + 2 * b * a * score) / (v * d + a**2) + self._prices
+            swapped[~(own + a**2 / v > floor)] = -np.inf
+            if len(b) > 1:
+                each, best = np.arange(len(programs)), swapped.argmax(axis=1)
+                saved = self._second_removal(a, d, score, best)
+                swapped[each, best] += np.where((saved > 0) & (own > floor)[:, 0], saved, 0)
+        return np.hstack([added, swapped])
+
+    def _second_removal(self, a: Floats, d: Floats, score: Floats, first: Integers) -> Floats:
+        """Return the most that removing one more term saves, once g has replaced term `first`.
+
+        This is how a ratio comes to replace both of its columns.
+        """
+        each, covariance = np.arange(len(a)), self._draft.fit.covariance[1:, 1:]
+        weights = self._draft.fit.weights[1:] - a * score / d
+        variances = np.diag(covariance) + a**2 / d
+        with_first = covariance[first] + a * a[each, first, np.newaxis] / d
+        slopes = with_first / with_first[each, first, np.newaxis]
+        weights = weights - slopes * weights[each, first, np.newaxis]
+        wald = weights**2 / (variances - slopes * with_first)
+        wald[each, first] = np.inf
+        saved: Floats = (self._prices - wald).max(axis=1)
+        return saved
+
+
+@kernel
+def _basis(design: Floats, cases: Floats, risks: Floats) -> Singles:
+    """Lay out WZ, r and a series of ones in blocks, with zeros past the last row."""
+    terms, rows = design.shape
+    basis = np.zeros(((rows + BLOCK - 1) // BLOCK, terms + 2, BLOCK), np.float32)
+    for block in range(len(basis)):
+        start = block * BLOCK
+        risk, case = risks[start : start + BLOCK], cases[start : start + BLOCK]
+        for term in range(terms):
+            values = design[term, start : start + BLOCK]
+            for i in range(len(risk)):
+                basis[block, term, i] = values[i] * risk[i] * (1 - risk[i])
+        for i in range(len(risk)):
+            basis[block, terms, i] = case[i] - risk[i]
+            basis[block, terms + 1, i] = 1
+    return basis
+
+
+@kernel
+def _moments(programs: Packed, blocks: Singles, basis: Singles) -> tuple[Floats, Floats]:
+    """Return each program's products with the basis, and its weighted and plain sum of squares.
+
+    Values are first centred and scaled as in the first block, so that float32 sums neither cancel
+    nor overflow.
+    """
+    count, width = len(programs.starts) - 1, basis.shape[1]
+    stack = np.empty((programs.depth, BLOCK), np.float32)
+    values = np.empty((count, BLOCK), np.float32)
+    standards = np.empty((count, 2), np.float32)
+    products, squares = np.zeros((count, width)), np.zeros((count, 2))
+    for block in range(len(blocks)):
+        inputs, variances, present = blocks[block], basis[block, 0], basis[block, width - 1]
+        for index in range(count):
+            run(programs, index, inputs, stack)
+            if block == 0:
+                standards[index, 0], standards[index, 1] = _standard(stack[0], present)
+            centre, scale = standards[index, 0], standards[index, 1]
+            weighted = plain = np.float32(0)
+            for i in range(BLOCK):
+                value = values[index, i] = (stack[0, i] - centre) * scale
+                weighted += value * value * variances[i]
+                plain += value * value * present[i]
+            squares[index, 0] += weighted
+            squares[index, 1] += plain
+        part = np.dot(values, basis[block].T)
+        for index in range(count):
+            for j in range(width):
+                products[index, j] += part[index, j]
+    return products, squares
+
+
+@kernel
+def _standard(values: Singles, present: Singles) -> tuple[float, float]:
+    total = rows = spread = 0.0
+    for i in range(BLOCK):
+        total += values[i] * present[i]
+        rows += present[i]
+    for i in range(BLOCK):
+        spread += abs(values[i] - total / rows) * present[i]
+    return total / rows, rows / spread if spread > 0 else 1.0

@@ -1,0 +1,1 @@
+"""Splits, metrics, costs and the threshold."""

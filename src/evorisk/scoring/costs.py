@@ -1,0 +1,26 @@
+"""The cost ratio, and the one threshold that follows from it."""
+
+import math
+from numbers import Real
+
+from evorisk.arrays import Flags
+from evorisk.errors import InputError
+
+
+def resolve_cost_ratio(cost_ratio: object, cases: Flags) -> float:
+    """Return how many false alarms one missed case costs."""
+    if cost_ratio == "balanced":
+        return max(1.0, float((~cases).sum() / cases.sum()))
+    if isinstance(cost_ratio, Real) and 0 < float(cost_ratio) < math.inf:
+        return float(cost_ratio)
+    raise InputError(f'The cost must be a number above 0 or "balanced", not "{cost_ratio}".')
+
+
+def threshold(cost_ratio: float) -> float:
+    """Return the calibrated risk above which flagging a person is the cheaper mistake."""
+    return 1 / (1 + cost_ratio)
+
+
+def cost(cases: Flags, flagged: Flags, cost_ratio: float) -> float:
+    """Return the cost per person, in false alarms."""
+    return float((cost_ratio * (cases & ~flagged).sum() + (flagged & ~cases).sum()) / len(cases))
