@@ -1,0 +1,130 @@
+"""How each column is read, and what would mislead a model."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from evorisk.arrays import Flags
+from evorisk.columns.cells import scale_order
+from evorisk.columns.column import Column, Kind
+from evorisk.columns.outcome import Outcome
+from evorisk.columns.reading import read_column
+from evorisk.errors import listed
+from evorisk.studies.findings import Finding
+from evorisk.studies.grouping import Grouping
+from evorisk.studies.leaks import LeakTest
+from evorisk.studies.oddities import oddities
+from evorisk.studies.sample_size import rows_needed
+from evorisk.tables.spelling import spelled
+
+_LEVELS = ("stop", "warning", "note")
+_LEFT_OUT = {
+    "constant": "Left out as constant, or nearly so: {}.",
+    "date": "Left out, since a date is no predictor by itself: {}.",
+    "follow-up time": "Left out as follow-up time, so the risk has no time horizon: {}.",
+    "free text": "Left out as free text: {}.",
+    "identifier": "Left out as identifiers: {}.",
+    "other units": "Left out as an earlier test in other units: {}.",
+}
+
+
+@dataclass(frozen=True)
+class ColumnNote:
+    name: str
+    kind: Kind
+    blanks: int
+    detail: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    rows: int
+    columns: tuple[ColumnNote, ...]
+    findings: tuple[Finding, ...]
+    outcome: Outcome | None = None
+
+    @property
+    def leaks(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level == "stop"]
+
+
+def audit_table(
+    table: pl.DataFrame,
+    columns: tuple[Column, ...],
+    grouping: Grouping,
+    cases: Flags | None,
+    keep: Collection[str],
+    set_aside: Mapping[str, str],
+) -> Audit:
+    """Audit `table`. `set_aside` gives the reason for each column that the user left out."""
+    by_name = {column.name: column for column in columns}
+    leak_test = None if cases is None else LeakTest(cases, grouping.numbers)
+    findings = [*_left_out(columns), *_repeats(grouping)]
+    notes = []
+    for series in table:
+        name = series.name
+        column = by_name.get(name, Column(name, "ignored"))
+        blanks = series.null_count()
+        if column.inputs:
+            reading = read_column(column, table, by_name)
+            blanks = int(reading.blank.sum())
+            findings += oddities(column, reading)
+            for found in leak_test.findings(name, reading) if leak_test else ():
+                kept = found.level == "stop" and name in keep
+                findings.append(replace(found, level="warning") if kept else found)
+        notes.append(ColumnNote(name, column.kind, blanks, set_aside.get(name) or describe(column)))
+    if cases is not None:
+        findings += _too_few(columns, cases)
+    findings.sort(key=lambda finding: _LEVELS.index(finding.level))
+    return Audit(table.height, tuple(notes), tuple(findings))
+
+
+def describe(column: Column) -> str:
+    """Say in a few words what a column holds."""
+    if column.kind == "ignored":
+        return f'"{column.partner}" in other units' if column.partner else column.reason or ""
+    if column.scale:
+        return scale_order(column.scale)
+    spans = " / ".join(" to ".join(map(spelled, quantity.clamp)) for quantity in column.quantities)
+    if column.kind == "date":
+        return f'age at "{column.partner}", mostly {spans}' if column.partner else "gives the age"
+    parts = [spans and f"mostly {spans}", listed(column.levels)]
+    pooled = ["rare levels pooled"] * (column.pools_levels and column.kind == "category")
+    return "; ".join(filter(None, parts + pooled))
+
+
+def _left_out(columns: tuple[Column, ...]) -> Iterator[Finding]:
+    for reason, message in _LEFT_OUT.items():
+        if names := tuple(column.name for column in columns if column.reason == reason):
+            yield Finding("note", reason, names, message.format(listed(names, 20)))
+
+
+def _repeats(grouping: Grouping) -> Iterator[Finding]:
+    if grouping.id_column and grouping.repeat_visits:
+        message = (
+            f'"{grouping.id_column}" repeats: {grouping.repeat_visits:,} rows are further visits. '
+            "Each patient's rows stay in one fold."
+        )
+        yield Finding("note", "repeated patients", (grouping.id_column,), message)
+    if grouping.twins:
+        count = f"{grouping.twins:,} rows are duplicates of an earlier row's inputs"
+        if grouping.twins_joined:
+            message = f"{count}, far more than chance gives. Each set stays in one fold."
+            yield Finding("warning", "duplicates", (), message)
+        else:
+            yield Finding("note", "duplicates", (), f"{count}, not far more than chance gives.")
+
+
+def _too_few(columns: tuple[Column, ...], cases: Flags) -> Iterator[Finding]:
+    parameters = sum(
+        len(column.quantities) + len(column.levels) - (column.fill_level is not None)
+        for column in columns
+    )
+    if (needed := rows_needed(parameters, float(cases.mean()))) > len(cases):
+        message = (
+            f"There are too few cases for {parameters} candidate inputs: Riley's criteria ask for "
+            f"{needed:,} rows with {round(needed * cases.mean()):,} cases, and a search needs "
+            "more. Narrow the columns with --use."
+        )
+        yield Finding("warning", "sample size", (), message)

@@ -1,0 +1,67 @@
+"""Decides which rows of a cohort stay together in every split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from evorisk.arrays import Integers
+from evorisk.columns.column import Column
+from evorisk.columns.reading import read_column
+from evorisk.scoring import groups
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Each row's group, and what joined the rows.
+
+    Attributes
+    ----------
+    id_column : the column that names patients, if there is one.
+    repeat_visits : rows beyond each patient's first.
+    twins : rows whose inputs repeat an earlier row's.
+    twins_joined : whether those are far more than chance would give, and so stay together.
+    """
+
+    numbers: Integers
+    id_column: str | None
+    repeat_visits: int
+    twins: int
+    twins_joined: bool
+
+    def __str__(self) -> str:
+        parts = []
+        if self.repeat_visits:
+            parts.append(f'Each patient\'s rows (by "{self.id_column}") stay in one fold.')
+        if self.twins_joined:
+            parts.append(f"Identical rows stay in one fold: {self.twins:,} repeat an earlier row.")
+        elif self.twins:
+            parts.append("Identical rows are not grouped: they are not far more than chance gives.")
+        return " ".join(parts) or "No patient or row is repeated, so no rows are grouped."
+
+
+def group_rows(table: pl.DataFrame, columns: tuple[Column, ...], ids: pl.Series | None) -> Grouping:
+    patients = np.arange(table.height) if ids is None else groups.patient_numbers(ids)
+    cells = _compared_cells(table, columns)
+    twins = groups.twin_numbers(cells) if cells.width else np.arange(table.height)
+    repeats = groups.count_repeats(twins)
+    joined = groups.twins_exceed_chance(cells, repeats)
+    return Grouping(
+        numbers=groups.merged(patients, twins) if joined else patients,
+        id_column=None if ids is None else ids.name,
+        repeat_visits=groups.count_repeats(patients),
+        twins=repeats,
+        twins_joined=joined,
+    )
+
+
+def _compared_cells(table: pl.DataFrame, columns: tuple[Column, ...]) -> pl.DataFrame:
+    """Return the inputs as they are read, before any is filled or clamped."""
+    by_name = {column.name: column for column in columns}
+    series = []
+    for column in columns:
+        if column.inputs:
+            reading = read_column(column, table, by_name)
+            words = [np.where(reading.codes < 0, np.nan, reading.codes)] if reading.words else []
+            series += [*reading.values, *words]
+    return pl.DataFrame({str(i): values for i, values in enumerate(series)}, nan_to_null=True)
