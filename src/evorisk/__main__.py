@@ -1,0 +1,3 @@
+from evorisk.cli import main
+
+main()

@@ -1,0 +1,174 @@
+"""The subcommands. Workflows are imported on use, so that `--help` is quick."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+import evorisk
+from evorisk.cli import options, printing
+from evorisk.cli.terminal import complain, progress_bar, say
+from evorisk.errors import InputError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"evorisk {evorisk.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """From a table of examinations to a validated risk formula and a list of patients at risk."""
+
+
+@app.command()
+def demo(
+    out: options.Folder = Path("evorisk-demo"),
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    force: options.Force = False,
+) -> None:
+    """Run the whole job on a simulated table."""
+    with _saving_on_interrupt(out), progress_bar() as progress:
+        results, risks = evorisk.demo(
+            out, seed=seed, threads=threads, force=force, progress=progress
+        )
+    printing.print_results(results, out)
+    say(f"Table:  {out / 'simulated.csv'}\nRisks:  {out / 'risks.csv'}")
+    say(printing.counts_sentence(risks))
+
+
+@app.command()
+def audit(
+    table: options.Table,
+    target: Annotated[str | None, options.TARGET] = None,
+    positive: options.Positive = None,
+    negative: options.Negative = None,
+    id: options.Id = None,
+    drop: options.Drop = None,
+    use: options.Use = None,
+    keep: options.Keep = None,
+    kind: options.Kind = None,
+    missing: options.Missing = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+) -> None:
+    """Say how each column is read, and what would mislead a model."""
+    printing.print_audit(evorisk.audit(table, target=target, **options.for_table(locals())))
+
+
+@app.command()
+def fit(
+    table: options.Table,
+    target: Annotated[str, options.TARGET],
+    positive: options.Positive = None,
+    negative: options.Negative = None,
+    cost: Annotated[
+        str, Option(metavar="RATIO", help="How many false alarms one missed case costs.")
+    ] = "balanced",
+    method: Annotated[Literal["formula"], Option(help="The kind of model.")] = "formula",
+    id: options.Id = None,
+    drop: options.Drop = None,
+    use: options.Use = None,
+    keep: options.Keep = None,
+    kind: options.Kind = None,
+    missing: options.Missing = None,
+    folds: Annotated[
+        int | None, Option(metavar="N", help="Folds of validation: 5 by default, 0 for none.")
+    ] = None,
+    holdout: Annotated[
+        float | None, Option(metavar="SHARE", help="Validate on this share of the rows instead.")
+    ] = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: options.Folder = Path("evorisk-run"),
+    force: options.Force = False,
+) -> None:
+    """Fit a risk formula, validate it and write a report."""
+    if folds is not None and holdout is not None:
+        raise InputError("Give --folds or --holdout, not both.")
+    with _saving_on_interrupt(out), progress_bar() as progress:
+        results = evorisk.fit(
+            table,
+            target=target,
+            cost=options.cost_ratio(cost),
+            method=method,
+            folds=5 if folds is None else folds,
+            holdout=holdout,
+            seed=seed,
+            threads=threads,
+            out=out,
+            force=force,
+            progress=progress,
+            **options.for_table(locals()),
+        )
+    printing.print_results(results, out)
+
+
+@app.command()
+def show(model: options.Model) -> None:
+    """Print a model's formula and the columns that it needs."""
+    printing.print_description(evorisk.show(model))
+
+
+@app.command()
+def predict(
+    model: options.Model,
+    table: options.Table,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A .csv or .xlsx file; else standard output.")
+    ] = None,
+    id: options.Id = None,
+    keep: options.Keep = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    force: options.Force = False,
+) -> None:
+    """Give each row a risk, or a status that says why it has none."""
+    fitted = evorisk.load(model)
+    risks = evorisk.predict(
+        fitted,
+        table,
+        out=out,
+        force=force,
+        id=id,
+        keep=keep or (),
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+    )
+    if out is None:
+        sys.stdout.buffer.write(risks.to_csv())
+        sys.stdout.flush()
+    tell = complain if out is None else say
+    tell(printing.origin_sentence(fitted.provenance_))
+    tell(printing.counts_sentence(risks))
+
+
+@contextmanager
+def _saving_on_interrupt(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        if results := getattr(interrupt, "results", None):
+            printing.print_results(results, out)
+            complain("Interrupted. The best model so far is saved, and is not validated.")
+        else:
+            complain("Interrupted before there was a model to save.")
+        raise typer.Exit(130) from None

@@ -1,0 +1,83 @@
+"""Each command's result, as the terminal shows it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evorisk.cli.terminal import complain, say, tabulate
+
+if TYPE_CHECKING:
+    from evorisk.models.provenance import Provenance
+    from evorisk.studies.audit import Audit
+    from evorisk.studies.findings import Finding
+    from evorisk.studies.results import Results
+    from evorisk.workflows.prediction import Predictions
+    from evorisk.workflows.showing import Description
+
+_STYLES = {"stop": "red", "warning": "yellow", "note": None}
+
+
+def print_audit(audit: Audit) -> None:
+    outcome = f" A case is a row where {audit.outcome}." if audit.outcome else ""
+    say(f"{audit.rows:,} rows.{outcome}\n")
+    rows = ((c.name, c.kind, f"{c.blanks:,}", c.detail) for c in audit.columns)
+    tabulate(("Column", "Kind", "Blank", "Holds"), rows, right=[2])
+    say()
+    for finding in audit.findings:
+        say(_finding_line(finding), _STYLES[finding.level])
+    if audit.leaks:
+        say("fit will not run until each column marked Stop is named in --drop or --keep.")
+    elif not audit.outcome:
+        say("Give --target to check for leaks and for too few cases.")
+    elif not audit.findings:
+        say("Nothing was found that would mislead a model.")
+
+
+def print_results(results: Results, out: Path) -> None:
+    from evorisk.reports import summary
+
+    for finding in results.findings:
+        complain(_finding_line(finding), _STYLES[finding.level])
+    if results.simulated:
+        say(summary.SIMULATED, "yellow")
+    say(f"{summary.cohort_sentence(results)}\n")
+    say(results.model.formula_.partition("\n\nwhere\n")[0] + "\n")
+    say(results.scheme)
+    if results.validation:
+        headings = ("", "Formula", "Logistic regression")
+        tabulate(headings, summary.metric_rows(results.validation), right=[1, 2])
+    say(f"{summary.cost_sentence(results)}\n")
+    if inputs := results.model.required_columns_:
+        say(f"Inputs: {'; '.join(inputs)}.\n{summary.QUESTION}\n")
+    say(f"Model:  {out / 'model.evorisk'}\nReport: {out / 'report.html'}")
+
+
+def print_description(description: Description) -> None:
+    say(f"{origin_sentence(description.provenance)}\n")
+    say(f"{description.formula}\n")
+    rows = (
+        (c.name, c.kind, "" if c.importance is None else f"{c.importance:.1%}", c.accepts)
+        for c in description.columns
+    )
+    tabulate(("Needs", "Kind", "Importance", "Accepts"), rows, right=[2])
+
+
+def origin_sentence(facts: Provenance) -> str:
+    disease = f" ({facts.outcome})" if facts.outcome else ""
+    if facts.validation:
+        state = f"Its validated AUC is {facts.validation.auc:.3f}."
+    else:
+        state = f"It {'was interrupted, and ' * facts.interrupted}is not validated."
+    cohort = f"{facts.rows:,} rows with {facts.positives:,} cases"
+    return f"The model was fitted on {cohort}{disease}. {state}"
+
+
+def counts_sentence(risks: Predictions) -> str:
+    counts = ", ".join(f"{status} {count:,}" for status, count in risks.counts.items())
+    return f"High risk: {risks.flagged:,} of {risks.table.height:,} rows. Status: {counts}."
+
+
+def _finding_line(finding: Finding) -> str:
+    cells = f" ({finding.cells})" if finding.cells else ""
+    return f"{finding.level.capitalize()}: {finding.message}{cells}"

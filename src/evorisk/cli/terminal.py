@@ -1,0 +1,59 @@
+"""Results go to standard output; progress and warnings go to standard error."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+from rich.table import Table
+
+# A table's text could otherwise move the cursor or retitle the window.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    _console().print(_inert(text), style=style, soft_wrap=True)
+
+
+def complain(text: str, style: str | None = None) -> None:
+    _console(stderr=True).print(_inert(text), style=style, soft_wrap=True)
+
+
+def tabulate(headings: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int]) -> None:
+    """Print a table, with the columns at the positions in `right` aligned to the right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for position, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if position in right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_inert, row))
+    console = _console()
+    console.width = console.width if console.is_terminal else 200  # In a file, names stay whole.
+    console.print(table)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    console = Console(stderr=True)
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task, stages = bar.add_task("Loading", total=1.001), set()
+
+        def advance(stage: str, share: float) -> None:
+            if not console.is_terminal and share and stage not in stages:
+                stages.add(stage)
+                complain(f"{stage}...")
+            bar.update(task, description=stage, completed=share)
+
+        yield advance
+
+
+def _console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def _inert(text: str) -> str:
+    return _CONTROLS.sub(" ", text)

@@ -1,0 +1,111 @@
+"""`evorisk predict`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from evorisk.errors import InputError
+from evorisk.files import check_writable, write_files
+from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.screening import Status
+from evorisk.storage.model_file import load
+from evorisk.tables.frames import as_series, column_names
+from evorisk.tables.layout import distinct_names
+from evorisk.tables.reading import read_table
+from evorisk.tables.spelling import find_column, require_column
+from evorisk.tables.writing import to_csv, to_xlsx
+
+_WRITERS = {".csv": to_csv, ".xlsx": to_xlsx}
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One row for each row of the table: the ID, `risk`, `high_risk`, `status` and `notes`."""
+
+    table: pl.DataFrame
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of rows with each status."""
+        return {status.value: int((self.table["status"] == status).sum()) for status in Status}
+
+    @property
+    def flagged(self) -> int:
+        return int(self.table["high_risk"].sum())
+
+    def to_csv(self) -> bytes:
+        return to_csv(self.table)
+
+
+def predict(
+    model: FormulaClassifier | str | PathLike[str],
+    table: str | PathLike[str] | Any,
+    *,
+    out: str | PathLike[str] | None = None,
+    force: bool = False,
+    id: str | None = None,
+    keep: Collection[str] = (),
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+) -> Predictions:
+    """Give each row a risk, or a status that says why it has none.
+
+    Parameters
+    ----------
+    model : FormulaClassifier or path
+    table : path, or pandas or polars frame
+    out : path, optional
+        A `.csv` or `.xlsx` file to write.
+    id : str, optional
+        The column to carry into the result. By default, the model's ID if the table has it.
+    keep : collection of str
+        Columns to accept although they seem to be in other units.
+    sheet, header, decimal
+        As for `read_table`.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> model = evorisk.fit(evorisk.simulate(1_000), target="Class", folds=0).model
+    >>> evorisk.predict(model, evorisk.simulate(3, seed=1)).table.columns
+    ['risk', 'high_risk', 'status', 'notes']
+    """
+    if out is not None:
+        _check_output(Path(out), table, force)
+    if isinstance(model, str | PathLike):
+        model = load(model)
+    identifiers = [column.name for column in model.columns_ if column.reason == "identifier"]
+    wanted = [name for name in (id, model.provenance_.id_column, *identifiers) if name]
+    if isinstance(table, str | PathLike):
+        table = read_table(table, sheet=sheet, header=header, decimal=decimal, text=wanted)
+    names = column_names(table) or []
+    if id is not None:
+        require_column(id, names, "--id")
+    risks = model.assess(table, trust=keep)
+    if name := next(filter(None, (find_column(name, names) for name in wanted)), None):
+        heading = distinct_names([*risks.columns, name], risks.width + 1)[-1]
+        risks.insert_column(0, _as_text(as_series(heading, table, names.index(name))))
+    if out is not None:
+        write_files({Path(out): _WRITERS[Path(out).suffix.lower()](risks)})
+    return Predictions(risks)
+
+
+def _check_output(out: Path, table: Any, force: bool) -> None:
+    if out.suffix.lower() not in _WRITERS:
+        raise InputError(f"--out must end in .csv or .xlsx, and {out.name} does not.")
+    if isinstance(table, str | PathLike) and out.resolve() == Path(table).resolve():
+        raise InputError(f"--out would replace the table {out} itself. Choose another name.")
+    check_writable([out], force=force)
+
+
+def _as_text(ids: pl.Series) -> pl.Series:
+    """Statistical files hold whole-number IDs as floats, which would gain a ".0"."""
+    text = (
+        ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0") if ids.dtype.is_float() else ids
+    )
+    return text.cast(pl.String)

@@ -1,0 +1,159 @@
+"""From a file and the user's options to the rows and columns that a model may use."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from os import PathLike
+from typing import Any, TypedDict
+
+import polars as pl
+
+from evorisk.columns import units
+from evorisk.columns.column import Column
+from evorisk.columns.hints import Hints
+from evorisk.columns.identifiers import holds_identifiers, holds_names
+from evorisk.columns.inference import infer_columns
+from evorisk.columns.outcome import Labels, label_rows
+from evorisk.columns.reading import read_cells
+from evorisk.errors import InputError
+from evorisk.scoring.groups import count_repeats, patient_numbers
+from evorisk.studies.audit import Audit, audit_table
+from evorisk.studies.grouping import Grouping, group_rows
+from evorisk.tables.frames import as_frame
+from evorisk.tables.reading import read_table
+from evorisk.tables.spelling import find_column, folded, require_column, spelled
+
+Table = str | PathLike[str] | Any  # a path, or a pandas or polars frame
+Names = str | Sequence[str]
+
+
+class TableOptions(TypedDict, total=False):
+    """The options that `audit` and `fit` share. Each is the command-line option of its name."""
+
+    positive: Any
+    negative: Any
+    id: str | None
+    drop: Names
+    use: Names
+    keep: Names
+    kinds: Mapping[str, str] | None
+    missing: Mapping[str, Any] | None
+    sheet: str | None
+    header: bool | None
+    decimal: str | None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The candidate columns, on the rows whose outcome is known. `labels` covers every row."""
+
+    table: pl.DataFrame
+    labels: Labels | None
+    hints: Hints
+    columns: tuple[Column, ...]
+    grouping: Grouping
+    audit: Audit
+
+
+def is_path(table: Table) -> bool:
+    return isinstance(table, str | PathLike)
+
+
+def prepare(
+    source: Table,
+    target: str | None,
+    *,
+    positive: Any = (),
+    negative: Any = (),
+    id: str | None = None,
+    drop: Names = (),
+    use: Names = (),
+    keep: Names = (),
+    kinds: Mapping[str, str] | None = None,
+    missing: Mapping[str, Any] | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+) -> Prepared:
+    if is_path(source):
+        table = read_table(source, sheet=sheet, header=header, decimal=decimal, text=_each(id))
+    else:
+        table = as_frame(source)
+    hints = Hints(kinds or {}, missing or {}, _each(keep)).resolved(table.columns)
+    id = id and require_column(id, table.columns, "--id")
+    labels = None
+    if target is not None:
+        target = require_column(target, table.columns, "--target")
+        if target == id:
+            raise InputError(f'"{target}" cannot be both --target and --id.')
+        codes = tuple(_each(hints.missing.get(target)))
+        labels = label_rows(table[target], _each(positive), _each(negative), codes)
+        table = table.filter(labels.known)
+    elif _each(positive) or _each(negative):
+        raise InputError("--positive and --negative need --target.")
+    set_aside = _set_aside(table, target, id, _each(drop), _each(use), hints)
+    table = table.drop(_each(target))
+    candidates = table[[name for name in table.columns if name not in set_aside]]
+    hints = hints.within(candidates.columns)
+    ids = (
+        table[id]
+        if id
+        else _patient_ids(table[[n for n in table.columns if n not in hints.wanted]])
+    )
+    columns = infer_columns(candidates, hints, None if ids is None else patient_numbers(ids))
+    grouping = group_rows(table, columns, ids)
+    cases = None if labels is None else labels.cases[labels.known]
+    audit = audit_table(table, columns, grouping, cases, hints.keep, set_aside)
+    return Prepared(candidates, labels, hints, columns, grouping, audit)
+
+
+def _each(values: Any) -> list[str]:
+    """Accept one value in place of a list of them."""
+    if values is None:
+        return []
+    return list(map(spelled, values if isinstance(values, list | tuple | set) else [values]))
+
+
+def _matching(patterns: list[str], names: list[str], option: str) -> list[str]:
+    """Expand names and patterns such as `TIME*`. Each must match something."""
+    matched = []
+    for pattern in patterns:
+        globbed = [name for name in names if fnmatchcase(folded(name), folded(pattern))]
+        exact = find_column(pattern, names) or not globbed
+        matched += [require_column(pattern, names, option)] if exact else globbed
+    return matched
+
+
+def _set_aside(
+    table: pl.DataFrame,
+    target: str | None,
+    id: str | None,
+    drop: list[str],
+    use: list[str],
+    hints: Hints,
+) -> dict[str, str]:
+    """Return the columns that the options leave out, each with the reason."""
+    names = [name for name in table.columns if name != target]
+    dropped = [name for name in _matching(drop, table.columns, "--drop") if name != target]
+    if clash := [name for name in dropped if name in hints.keep]:
+        raise InputError(f'"{clash[0]}" is in both --drop and --keep. Choose one.')
+    used = {*_matching(use, table.columns, "--use"), *hints.keep} if use else set(names)
+    reasons = {name: "not in --use" for name in names if name not in used}
+    if dropped:
+        samples = {}
+        for name in dict.fromkeys([*dropped, *names]):
+            with suppress(InputError):  # A column that cannot be read repeats nothing.
+                sample = table[name].gather_every(table.height // units.SAMPLE + 1)
+                samples[name] = read_cells(Column(name, "number"), sample).values[0]
+        for name, first in units.repeated_tests(samples).items():
+            if first in dropped and name not in hints.keep:
+                reasons[name] = f'dropped with "{first}", the same test'
+    return reasons | dict.fromkeys(dropped, "dropped") | dict.fromkeys(_each(id), "the ID")
+
+
+def _patient_ids(table: pl.DataFrame) -> pl.Series | None:
+    """Return the identifier that best tells patients apart: one that repeats, if any does."""
+    found = [series for series in table if holds_identifiers(series)]
+    repeats = {series.name: count_repeats(patient_numbers(series)) for series in found}
+    return min(found, key=lambda s: (holds_names(s), repeats[s.name] or table.height), default=None)

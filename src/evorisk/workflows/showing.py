@@ -1,0 +1,56 @@
+"""`evorisk show`."""
+
+from dataclasses import dataclass
+from os import PathLike
+
+from evorisk.columns.cells import scale_order
+from evorisk.columns.column import Column, Kind
+from evorisk.errors import listed
+from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.provenance import Provenance
+from evorisk.storage.model_file import load
+from evorisk.tables.spelling import spelled
+
+
+@dataclass(frozen=True)
+class NeededColumn:
+    name: str
+    kind: Kind
+    importance: float | None
+    accepts: str
+
+
+@dataclass(frozen=True)
+class Description:
+    formula: str
+    cost_ratio: float
+    provenance: Provenance
+    columns: tuple[NeededColumn, ...]
+
+
+def show(model: FormulaClassifier | str | PathLike[str]) -> Description:
+    """Return a model's formula, its origin and the columns that it needs, the most important first.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> model = evorisk.fit(evorisk.simulate(1_000), target="Class", folds=0).model
+    >>> evorisk.show(model).formula.splitlines()[0]
+    'risk = 1 / (1 + exp(-score))'
+    """
+    if isinstance(model, str | PathLike):
+        model = load(model)
+    columns, importance = {column.name: column for column in model.columns_}, model.importance_
+    needed = [
+        NeededColumn(name, columns[name].kind, importance.get(name), _accepts(columns[name]))
+        for name in sorted(model.required_columns_, key=lambda name: -importance.get(name, 0))
+    ]
+    return Description(model.formula_, model.cost_ratio_, model.provenance_, tuple(needed))
+
+
+def _accepts(column: Column) -> str:
+    spans = " / ".join(" to ".join(map(spelled, q.accepted)) for q in column.quantities)
+    if column.kind == "date":
+        return f"an age of {spans}" if spans else "the date of that age"
+    values = scale_order(column.scale) if column.scale else spans
+    return "; ".join(filter(None, [values, listed(column.levels, 12)]))
