@@ -42,7 +42,7 @@ def oddities(column: Column, reading: Reading) -> Iterator[Finding]:
             known = known[known != 0]
         if len(odd := _impossible(known)):
             message = (
-                f'"{name}" has {_cells(len(odd))} too far from the rest to look possible. Mend '
+                f'"{name}" has {_cells(len(odd))} very far from the rest. If that is impossible, mend '
                 f'the table, or blank a code with --missing "{name}=CODE".'
             )
             yield Finding(
@@ -67,6 +67,8 @@ def _impossible(values: Floats) -> Floats:
     low, middle, high = np.percentile(values, [2, 50, 98])
     ceiling = high + 3 * (high - low)
     if middle > 0:
-        ceiling = max(ceiling, high * (high / middle) ** 3)
-    floor = max(low - 3 * (high - low), 0 if low > 0 else -np.inf)
+        ceiling = max(ceiling, high * max(2, (high / middle) ** 3))
+    floor = low - 3 * (high - low)
+    if low > 0:
+        floor = np.clip(floor, 0, low / 2)
     return values[(values < floor) | (values > ceiling)] if high > middle else values[:0]

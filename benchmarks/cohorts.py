@@ -1,0 +1,51 @@
+"""The standard cohorts and their splits. The files are not part of the project."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn.model_selection import train_test_split
+
+import evorisk
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_NAGALA = ("Patient Number", "Obesity phenotype 1-8", "Follow up duration, days")
+_DIABETES = "Incident DM 0/1"
+
+
+@dataclass(frozen=True)
+class Cohort:
+    file: str
+    outcome: str
+    cost_ratio: float
+    seeds: int
+    left_out: tuple[str, ...] = ()
+    positive: int | str = 1
+    distinct: bool = False
+
+    def splits(
+        self, data: Path
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame, np.ndarray, np.ndarray]]:
+        table = evorisk.read_table(data / self.file)
+        if self.distinct:
+            table = table.unique(maintain_order=True)
+        cases = (table[self.outcome] == self.positive).to_numpy().astype(int)
+        inputs = table.drop(self.outcome, *self.left_out)
+        for seed in range(self.seeds):
+            yield train_test_split(inputs, cases, test_size=0.25, stratify=cases, random_state=seed)
+
+
+COHORTS = {
+    "nhanes_diabetes": Cohort("nhanes_diabetes.csv", "diabetes", 9, 1, ("SEQN",)),
+    "nhanes_hypertension": Cohort("nhanes_hypertension.csv", "hypertension", 5, 1, ("SEQN",)),
+    "nhanes_fatty_liver": Cohort("nhanes_fatty_liver.csv", "fatty_liver", 11, 3, ("SEQN",)),
+    "nagala_diabetes": Cohort("nagala.csv", _DIABETES, 19, 3, _NAGALA),
+    "nagala_fatty_liver": Cohort(
+        "nagala.csv", "Baseline Fatty liver 0/1", 5, 1, (*_NAGALA, _DIABETES)
+    ),
+    "thyroid": Cohort("sick.arff", "Class", 9, 3, ("TBG", "TBG measured"), "sick"),
+    "pima": Cohort("pima.csv", "Outcome", 3, 5),
+    "uci_distinct": Cohort("uci_early_diabetes.csv", "class", 1, 5, (), "Positive", distinct=True),
+}
