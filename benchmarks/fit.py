@@ -3,7 +3,7 @@
 import argparse
 import json
 import multiprocessing
-import resource
+import re
 import subprocess
 import tempfile
 import time
@@ -22,6 +22,11 @@ HERE = Path(__file__).resolve().parent
 THREADS = 2
 
 
+def peak_mebibytes():
+    """Read Linux's own figure: `ru_maxrss` starts from the parent's peak."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
 def ours(train, cases, test, cost_ratio):
     """Runs in a process of its own, so that its peak memory is its own."""
     warm_up = evorisk.simulate(200)  # loads the compiled code, or compiles it
@@ -36,7 +41,7 @@ def ours(train, cases, test, cost_ratio):
         "terms": model.n_terms_,
         "given a risk": (model.assess(test)["status"] == "ok").mean(),
         "seconds": seconds,
-        "peak MiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "peak MiB": peak_mebibytes(),
     }
 
 

@@ -49,14 +49,14 @@ def read_date(text: str, day_first: bool | None) -> tuple[float] | None:
 
 def day_order(texts: Iterable[str]) -> bool | None:
     """Say whether the day comes first, as most of the dates with a part above 12 show."""
-    parts = [match.groups() for match in map(_EITHER_ORDER.fullmatch, texts) if match]
+    parts = [match.groups() for text in texts if (match := _EITHER_ORDER.fullmatch(text.strip()))]
     lead = sum((int(first) > 12) - (int(second) > 12) for first, second, _ in parts)
     return lead > 0 if lead else None
 
 
 def require_order(name: str, texts: Iterable[str]) -> None:
     """Refuse dates of unknown order, if any of them can be read both ways."""
-    for text in texts:
+    for text in filter(_EITHER_ORDER.fullmatch, texts):
         both = {read_date(text, True), read_date(text, False)}
         if len(both) == 2 and None not in both:
             raise InputError(

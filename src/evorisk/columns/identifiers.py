@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from evorisk.columns.kinds import guess_kind, header_words, sample_counts
+from evorisk.columns.kinds import guess_kind, header_words, sample, sample_counts
 
 _OWNER = "patient|pat|pt|subject|subj|participant|person|case|record|study|sample|serial|rand|row"
 _IDENTIFIER = re.compile(
@@ -26,7 +26,7 @@ def holds_identifiers(series: pl.Series) -> bool:
     """Say whether the header names an ID, or the cells could be nothing else."""
     if holds_names(series):
         return True
-    present = series.drop_nulls()
+    present = sample(series)
     if present.dtype.is_numeric():
         numbers = present.cast(pl.Float64).drop_nans()
         if not len(numbers) or (numbers % 1 != 0).any():
@@ -35,13 +35,16 @@ def holds_identifiers(series: pl.Series) -> bool:
         return False
     if _IDENTIFIER.search(header_words(series.name)):
         return present.n_unique() > min(_FEW_LEVELS, len(present) / 2)
-    return _never_meet(numbers) if present.dtype.is_numeric() else _are_codes(present)
+    if not present.dtype.is_numeric():
+        return _are_codes(series)
+    return numbers.is_unique().all() and _never_meet(
+        series.cast(pl.Float64).drop_nulls().drop_nans()
+    )
 
 
 def _never_meet(numbers: pl.Series) -> bool:
     """Say whether whole numbers are all distinct, where measurements would often be equal."""
-    head = numbers.head(1_000)
-    if head.n_unique() < len(head) or numbers.n_unique() < len(numbers):
+    if numbers.n_unique() < len(numbers):
         return False
     low, high = np.percentile(numbers.to_numpy(), [25, 75])
     pairs_by_chance = (len(numbers) / 2) ** 2 / (2 * (high - low + 1))
@@ -55,6 +58,6 @@ def _are_codes(texts: pl.Series) -> bool:
         map(_CODE.fullmatch, counts)
     ):
         return False
-    padded = texts.cast(pl.String).str.contains(r"^0\d{3,}$|^\d{16,}$").any()
+    padded = sample(texts).cast(pl.String).str.contains(r"^0\d{3,}$|^\d{16,}$").any()
     kind = guess_kind(texts).kind
     return kind == "category" or (kind == "number" and padded)

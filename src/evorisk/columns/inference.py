@@ -1,6 +1,7 @@
 """Decides, at fitting, how each column of a table is read."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import cast
 
@@ -12,12 +13,13 @@ from evorisk.columns import dates, kinds, units
 from evorisk.columns.column import Column, Kind, Reason
 from evorisk.columns.hints import Hints
 from evorisk.columns.identifiers import holds_identifiers
-from evorisk.columns.reading import factorize, key, read_cells, read_column, without_times
+from evorisk.columns.reading import factorize, read_cells, read_column, without_times
 from evorisk.columns.summary import is_free_text, summarise
 from evorisk.tables.spelling import spelled
 
 _BIRTH = re.compile(r"birth|\b(dob|born|geb)|nacimiento|naissance|出生|生日")
 _VISIT = re.compile(r"exam|visit|check|screen|baseline|体检|检查")
+_LARGE = 100_000  # rows, from which threads pay
 _GENERATION = 10_0000  # ten years, in YYYYMMDD
 
 
@@ -30,16 +32,20 @@ def infer_columns(
     columns = {series.name: _outline(series, hints, series.name in wanted) for series in table}
     columns |= _dated([column for column in columns.values() if column.kind == "date"], table)
     samples: dict[str, Floats] = {}
-    for name, column in columns.items():
+
+    def complete(column: Column) -> Column:
         if column.kind == "ignored" or (column.kind == "date" and not column.partner):
-            continue
+            return column
         reading = read_column(column, table, columns)
-        if column.kind == "category" and name not in wanted and is_free_text(reading):
-            columns[name] = _ignored(name, "free text")
-            continue
-        columns[name] = summarise(column, reading, patients)
-        if columns[name].kind == "number":
-            samples[name] = reading.values[0, :: table.height // units.SAMPLE + 1].copy()
+        if column.kind == "category" and column.name not in wanted and is_free_text(reading):
+            return _ignored(column.name, "free text")
+        if column.kind == "number":
+            samples[column.name] = reading.values[0, :: table.height // units.SAMPLE + 1].copy()
+        return summarise(column, reading, patients)
+
+    with ThreadPoolExecutor(pl.thread_pool_size() if table.height > _LARGE else 1) as pool:
+        columns = {column.name: column for column in pool.map(complete, columns.values())}
+    samples = {name: samples[name] for name, column in columns.items() if column.kind == "number"}
     for name, first in units.repeated_tests(samples).items():
         if name not in wanted:
             columns[name] = replace(_ignored(name, "other units"), partner=first)
@@ -76,7 +82,9 @@ def _dated(found: list[Column], table: pl.DataFrame) -> dict[str, Column]:
         return result
 
     def middle(column: Column) -> float:
-        values = read_cells(replace(column, day_first=True), table[column.name]).values
+        values = read_cells(
+            replace(column, day_first=True), kinds.sample(table[column.name])
+        ).values
         known = dates.with_century(values[np.isfinite(values)])
         return float(np.median(known)) if len(known) else np.inf
 
@@ -100,4 +108,4 @@ def _dated(found: list[Column], table: pl.DataFrame) -> dict[str, Column]:
 def _day_order(column: Column, table: pl.DataFrame) -> bool | None:
     if column.day_first is not None:
         return column.day_first
-    return dates.day_order(map(key, factorize(without_times(table[column.name]))[0]))
+    return dates.day_order(factorize(without_times(table[column.name]).unique())[0])

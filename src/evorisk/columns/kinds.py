@@ -12,7 +12,7 @@ from evorisk.columns.column import Column
 from evorisk.columns.reading import factorize, key, without_times
 from evorisk.tables.spelling import BLANKS, folded
 
-_SAMPLE = 5_000
+_SAMPLE = 2_000
 _DATE = re.compile(r"date\b|\b(dob|birthday|datum|fecha)\b|日期|生日")
 _FOLLOW_UP = re.compile(
     r"follow ?up|\b(time|days|weeks|months|years) (to|until)\b|survival|\bfu ?(time|days|years)\b"
@@ -48,12 +48,21 @@ def guess_kind(series: pl.Series) -> Column:
     return replace(column, kind="category")
 
 
+def sample(series: pl.Series) -> pl.Series:
+    """Return cells that are not null, from all parts of the column."""
+    spread = series.gather_every(len(series) // _SAMPLE + 1).drop_nulls()
+    if len(spread) >= min(_SAMPLE / 4, series.count()):
+        return spread
+    return series.drop_nulls().gather_every(series.count() // _SAMPLE + 1)
+
+
 def sample_counts(series: pl.Series) -> Counter[str]:
-    """Count the cells that are not blank, in a sample from all parts of the column."""
-    present = series.drop_nulls()
-    texts, codes = factorize(without_times(present.gather_every(len(present) // _SAMPLE + 1)))
+    """Count a sample of the cells that are not blank."""
+    texts, codes = factorize(without_times(sample(series)))
     counts = Counter[str]()
-    for text, count in zip(map(key, texts), np.bincount(codes).tolist(), strict=True):
+    for text, count in zip(
+        map(key, texts), np.bincount(codes, minlength=len(texts)).tolist(), strict=True
+    ):
         if text not in BLANKS:
             counts[text] += count
     return counts

@@ -43,13 +43,15 @@ def key(text: str) -> str:
 
 
 def factorize(series: pl.Series) -> tuple[list[str], Integers]:
-    """Return the distinct cells as text in order of appearance, and each row's place among them."""
-    if series.dtype.is_nested() or series.dtype == pl.Object:
+    """Return the distinct cells as text, with a blank last, and each row's place among them."""
+    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Duration, pl.Binary):
         series = pl.Series([spelled(cell) for cell in series.to_list()], dtype=pl.String)
-    distinct = series.unique(maintain_order=True)
-    places = pl.int_range(len(distinct), eager=True)
-    codes = series.replace_strict(distinct, places) if len(distinct) > 1 else np.zeros(len(series))
-    return [spelled(cell) for cell in distinct], np.asarray(codes, np.int64)
+    texts = series.cast(pl.String)
+    distinct = texts.unique(maintain_order=True).drop_nulls()
+    codes = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(len(distinct))
+    if series.dtype.is_float():
+        distinct = distinct.str.strip_suffix(".0")
+    return [*distinct, ""], codes.to_numpy()
 
 
 def read_cells(column: Column, series: pl.Series) -> Reading:
@@ -57,9 +59,7 @@ def read_cells(column: Column, series: pl.Series) -> Reading:
     if column.kind == "number" and (series.dtype.is_numeric() or series.dtype == pl.Boolean):
         values = series.cast(pl.Float64).to_numpy()[np.newaxis]
         return _without_codes(column, values, [], np.broadcast_to(-1, len(series)))
-    if column.kind == "date":
-        series = without_times(series)
-    texts, rows = factorize(series)
+    texts, rows = factorize(without_times(series) if column.kind == "date" else series)
     keys = [key(text) for text in texts]
     blanks = BLANKS | {key(code) for code in column.missing_codes}
     reader = _reader(column, keys)
@@ -92,8 +92,10 @@ def read_column(column: Column, table: pl.DataFrame, columns: Mapping[str, Colum
 
 
 def without_times(series: pl.Series) -> pl.Series:
-    if series.dtype == pl.String or series.dtype.is_temporal():
-        return series.cast(pl.String).str.replace(dates.TIME_OF_DAY, "")
+    if series.dtype == pl.Datetime:
+        return series.dt.date()
+    if series.dtype == pl.String and series.str.contains(":", literal=True).any():
+        return series.str.replace(dates.TIME_OF_DAY, "")
     return series
 
 

@@ -12,6 +12,7 @@ from evorisk.columns.reading import Reading, key
 from evorisk.columns.rounding import readable
 
 MOST_LEVELS = 50
+_SAMPLE = 100_000
 _TAIL = 0.005
 _HUGE = 1e100  # No measurement is as large, and its square must not overflow.
 _PARTS = {"pressure": ("systolic of {}", "diastolic of {}"), "date": ("age from {}",)}
@@ -59,25 +60,23 @@ def _patients_per_word(reading: Reading, patients: Integers | None) -> Integers:
 
 
 def _quantity(name: str, values: Floats) -> Quantity:
-    finite = np.sort(values[np.abs(values) < _HUGE])
+    finite = values[np.abs(values) < _HUGE]
     if len(finite) < FEWEST:  # Any figure would be a patient's own, so every value becomes 0.
         return Quantity(name, 0.0, (0.0, 0.0), (-_HUGE, _HUGE))
-    top = None
-    if countless := int((values == np.inf).sum()):
-        top = readable(finite[-1] + abs(finite[-1]) / 4 + 1, abs(finite[-1]) + 1, math.ceil)
-        finite = np.append(finite, [top] * countless)
+    least, most = float(finite.min()), float(finite.max())
+    ordered = np.sort(finite[:: len(finite) // _SAMPLE + 1])
     # The clamp leaves out half a percent at each end, but never all that varies.
-    fewest = min(FEWEST - 1, len(finite) // 20)
-    cut = max(fewest, int(_TAIL * len(finite)))
-    if finite[cut] == finite[-1 - cut]:
-        cut = fewest
-    low, high = float(finite[cut]), float(finite[-1 - cut])
-    span = high - low
-    clamp = (readable(low, span), readable(high, span))
-    if top is not None:  # These rank above every number, however few of them there are.
+    fewest = min(FEWEST - 1, len(ordered) // 20)
+    cut = max(fewest, int(_TAIL * len(ordered)))
+    if ordered[cut] == ordered[-1 - cut]:
+        ordered, cut = np.sort(finite), fewest
+    low, middle, high = ordered[[cut, len(ordered) // 2, -1 - cut]].tolist()
+    clamp, top = (readable(low, high - low), readable(high, high - low)), None
+    fill = min(max(readable(middle, high - low), clamp[0]), clamp[1])
+    if (values == np.inf).any():  # These rank above every number, however few they are.
+        most = top = readable(most + abs(most) / 4 + 1, abs(most) + 1, math.ceil)
         clamp = (clamp[0], top)
-    fill = min(max(readable(float(finite[len(finite) // 2]), span), clamp[0]), clamp[1])
-    return Quantity(name, fill, clamp, _accepted(float(finite[0]), float(finite[-1])), top)
+    return Quantity(name, fill, clamp, _accepted(least, most), top)
 
 
 def _accepted(least: float, most: float) -> tuple[float, float]:

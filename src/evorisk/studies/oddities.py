@@ -42,8 +42,8 @@ def oddities(column: Column, reading: Reading) -> Iterator[Finding]:
             known = known[known != 0]
         if len(odd := _impossible(known)):
             message = (
-                f'"{name}" has {_cells(len(odd))} very far from the rest. If that is impossible, mend '
-                f'the table, or blank a code with --missing "{name}=CODE".'
+                f'"{name}" has {_cells(len(odd))} very far from the rest. If that is '
+                f'impossible, mend the table, or blank a code with --missing "{name}=CODE".'
             )
             yield Finding(
                 "warning", "impossible", (name,), message, listed(map(spelled, np.unique(odd)), 5)

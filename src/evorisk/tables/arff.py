@@ -6,7 +6,7 @@ import polars as pl
 
 from evorisk.errors import InputError
 from evorisk.tables import layout, limits
-from evorisk.tables.delimited import read_rows
+from evorisk.tables.lines import read_rows
 
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.I | re.M)
 _DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.I | re.M)

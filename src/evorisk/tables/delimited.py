@@ -1,93 +1,89 @@
 """CSV and its kin, with any common separator."""
 
-import csv
-import io
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
 import polars as pl
 
 from evorisk.errors import InputError
 from evorisk.tables import layout, limits
+from evorisk.tables.lines import numbered_rows, read_rows
+from evorisk.tables.numbers import decode_numbers, narrowed
+from evorisk.tables.spelling import BLANKS, find_column
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _SEPARATORS = "\t;|,"  # A tie goes to the first: a comma may be a decimal mark.
-_HEAD_CHARACTERS = 2**20
+_HEAD_BYTES = 2**20
+_POINT_OF_THOUSANDS = re.compile(rb"\.\d{3}(?![\d.])")
 
 
-def decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise InputError("it is not text in a known encoding. Save it as CSV in UTF-8, or as xlsx.")
-    return str(match)
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    header: list[str]
+    skip: int
+    width: int
+
+    def parse(self, data: bytes, floats: Collection[str] = (), **options: Any) -> pl.DataFrame:
+        """Read columns called "0", "1" and so on: as text, except those in `floats`."""
+        names = map(str, range(self.width))
+        return pl.read_csv(
+            data,
+            has_header=False,
+            separator=self.separator,
+            skip_lines=self.skip,
+            schema={name: pl.Float64 if name in floats else pl.String for name in names},
+            **options,
+        )
 
 
-def read_delimited(text: str, header: bool | None) -> tuple[pl.DataFrame, str]:
-    """Return the cells as text, and the separator."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    head = text[:_HEAD_CHARACTERS]
+def read_delimited(
+    data: bytes, header: bool | None, decimal: str | None, text: Collection[str]
+) -> pl.DataFrame:
+    """Read UTF-8 bytes into a table with its numbers decoded."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
+    dialect = _find_dialect(head[: 2 * _HEAD_BYTES].decode(errors="ignore"), header)
+    # A row has a byte for each cell, so only a large file is worth counting.
+    large = len(data) > limits.MOST_ROWS * dialect.width
+    rows = data.count(b"\n") - dialect.skip if large else 0
+    limits.check_shape(rows, dialect.width)
+    cells = None
+    if f'{dialect.separator} "'.encode() not in head:  # polars would keep such quotation marks.
+        if len(head) < len(data):
+            with suppress(pl.exceptions.ComputeError):
+                cells, decimal = _parse_typed(data, head, dialect, decimal, text)
+        if cells is None:
+            with suppress(pl.exceptions.ComputeError):
+                cells = dialect.parse(data)
+    if cells is None:
+        cells = read_rows(data.decode(), dialect.skip, dialect.width, delimiter=dialect.separator)
+    table = layout.under_header(cells, dialect.header)
+    return decode_numbers(table, decimal, text, semicolons=dialect.separator == ";")
+
+
+def _find_dialect(head: str, header: bool | None) -> _Dialect:
     if "\0" in head:
         raise InputError("it is not a table of a known format. Save it as CSV or xlsx.")
     heads = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
     separator = max(heads, key=lambda candidate: _usual_width(heads[candidate].values())[1])
     ends, rows = [0, *heads[separator]], list(heads[separator].values())
     names, start = layout.find_header(rows, header)
-    width = max(len(names), _usual_width(rows[start:])[0])
-    limits.check_shape(text.count("\n") - ends[start], width)
-    cells = None
-    if f'{separator} "' not in head:
-        with suppress(pl.exceptions.ComputeError):
-            cells = pl.read_csv(
-                text.encode(),
-                has_header=False,
-                separator=separator,
-                skip_lines=ends[start],
-                schema={str(position): pl.String for position in range(width)},
-            )
-    if cells is None:
-        cells = read_rows(text, ends[start], width, delimiter=separator)
-    return layout.under_header(cells, names), separator
-
-
-def read_rows(text: str, skip: int, width: int, **dialect: Any) -> pl.DataFrame:
-    """Read what polars refuses: stray quotes and separators. Name any line that is too long."""
-    rows = []
-    for end, row in _numbered_rows(text, skip, strict=True, **dialect):
-        if any(cell.strip() for cell in row[width:]):
-            raise InputError(
-                f"line {end:,} has {len(row)} fields where there are {width} columns. "
-                "Mend or remove that line."
-            )
-        rows.append(row)
-    return layout.from_rows(rows, width)
-
-
-def _numbered_rows(text: str, skip: int, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row with the number of the line on which it ends."""
-    reader = csv.reader(islice(io.StringIO(text), skip, None), skipinitialspace=True, **dialect)
-    end = skip
-    try:
-        for row in reader:
-            end = skip + reader.line_num
-            yield end, row
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise limits.long_cell(f"line {end + 1:,}") from error
-        raise InputError(f"line {end + 1:,} has a stray quotation mark. Mend that line.") from error
+    return _Dialect(separator, names, ends[start], max(len(names), _usual_width(rows[start:])[0]))
 
 
 def _head_rows(head: str, separator: str) -> dict[int, list[str]]:
     rows = {}
     try:
-        for end, row in islice(_numbered_rows(head, 0, delimiter=separator), layout.HEAD_ROWS):
+        for end, row in islice(numbered_rows(head, 0, delimiter=separator), layout.HEAD_ROWS):
             rows[end] = row
     except InputError:  # With the wrong separator, a long line is one long cell.
-        if separator in head.partition("\n")[0]:
+        if separator == "," and not any(other in head for other in _SEPARATORS[:-1]):
             raise
     return rows
 
@@ -96,3 +92,40 @@ def _usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:
     """Return the commonest number of fields above one, and how many rows have it."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return widths.most_common(1)[0] if widths else (1, 0)
+
+
+def _parse_typed(
+    data: bytes, head: bytes, dialect: _Dialect, decimal: str | None, text: Collection[str]
+) -> tuple[pl.DataFrame | None, str | None]:
+    """Let polars convert the columns on which, over the head, it agrees with `decode_numbers`.
+
+    That is twice as quick as reading text first. Any later cell that it cannot convert raises.
+    Returns the cells, unless this way is unsafe, and the decimal mark.
+    """
+    cells = dialect.parse(head)
+    exact = {str(i) for i, name in enumerate(dialect.header) if find_column(name, text)}
+    careful = decode_numbers(cells, decimal, exact)
+    # Whole numbers that seldom repeat may be IDs, and a later one may be `007`.
+    numbers = [
+        s.name
+        for s in careful
+        if s.dtype.is_float() or (s.dtype.is_integer() and 1 < s.n_unique() < len(s) / 4)
+    ]
+    agreeing = {}
+    for mark in ".,":
+        quick = dialect.parse(head, numbers, decimal_comma=mark == ",", ignore_errors=True)
+        agreeing[mark] = [name for name in numbers if quick[name].equals(careful[name])]
+    mark = max(agreeing, key=lambda mark: len(agreeing[mark]))
+    shown = mark if any(careful[name].dtype.is_float() for name in agreeing[mark]) else None
+    # Even with a decimal comma, polars reads 1.234 as a fraction.
+    if (decimal or shown) != "." and _POINT_OF_THOUSANDS.search(data):
+        return None, decimal
+    blanks = {
+        name: spellings[0]
+        for name in agreeing[mark]
+        if len(spellings := cells[name].filter(cells[name].str.to_lowercase().is_in(BLANKS)))
+    }
+    typed = dialect.parse(
+        data, agreeing[mark], decimal_comma=mark == ",", null_values=blanks or None
+    )
+    return typed.with_columns(narrowed(typed.select(agreeing[mark]))), decimal or shown

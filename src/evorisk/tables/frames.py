@@ -1,6 +1,6 @@
 """A pandas frame, a polars frame or a NumPy array becomes a polars frame."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,11 @@ def as_frame(table: Any, positions: Mapping[str, int] | None = None) -> pl.DataF
         positions = {name: position for position, name in enumerate(names)}
     series = [as_series(name, table, position) for name, position in positions.items()]
     return decode_numbers(pl.DataFrame(series))
+
+
+def without(table: pl.DataFrame, names: Container[str | None]) -> pl.DataFrame:
+    """Leave out columns. polars' own `drop` would take a name such as `*` for a pattern."""
+    return table[:, [name not in names for name in table.columns]]
 
 
 def as_series(name: str, table: Any, position: int) -> pl.Series:

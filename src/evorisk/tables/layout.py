@@ -80,6 +80,8 @@ def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
     for series, name in zip(cells, named, strict=True):
         empty = empty.filter(_texts(series, empty) == "")
         repeats = repeats.filter(_texts(series, repeats) == name)
+        if not len(empty) and not len(repeats):
+            break
     if len(empty) or len(repeats):
         cells = cells.filter(~pl.int_range(pl.len()).is_in([*empty, *repeats]))
     kept = [i for i, name in enumerate(named) if name or (_texts(cells[:, i]) != "").any()]
@@ -89,5 +91,5 @@ def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
 
 
 def _texts(series: pl.Series, rows: pl.Series | None = None) -> pl.Series:
-    chosen = series if rows is None else series.gather(rows)
+    chosen = series if rows is None or len(rows) == len(series) else series.gather(rows)
     return chosen.cast(pl.String).str.strip_chars().fill_null("")

@@ -6,9 +6,10 @@ from collections.abc import Collection
 import polars as pl
 
 from evorisk.errors import InputError
-from evorisk.tables.spelling import BLANKS
+from evorisk.tables.spelling import BLANKS, find_column
 
 _GAP = r" '’\x{a0}\x{202f}"
+_EXACT = 2.0**53  # Floats hold every whole number below this.
 _CELL = pl.col("cell")
 
 
@@ -40,9 +41,9 @@ def decode_numbers(
     """Respell numbers with a plain decimal point, and convert columns that hold nothing else.
 
     Columns named in `text` stay as they are. A cell such as `1,234` is read as its column's other
-    cells suggest, or else the table's. If nothing does, it stays text.
+    cells suggest, or else as `decimal` or the table's other cells do. If none does, it stays text.
     """
-    texts = [s for s in table if s.dtype == pl.String and s.name not in text]
+    texts = [s for s in table if s.dtype == pl.String and not find_column(s.name, text)]
     typed = _converted(texts)
     cells = {s.name: _distinct(s) for s in typed if s.dtype == pl.String}
     if decimal == "," or semicolons or any(c.filter(_IRREGULAR).height for c in cells.values()):
@@ -52,10 +53,9 @@ def decode_numbers(
         overall["."] += sum(s.dtype.is_float() for s in table)
         respelled = []
         for series in texts:
-            mark = decimal or _majority(votes[series.name]) or _majority(overall)
-            unsure = cells[series.name].filter(_EITHER)["cell"]
-            if semicolons and not mark and len(unsure):
-                raise ambiguous_number(series.name, unsure[0])
+            mark = _majority(votes[series.name]) or decimal or _majority(overall)
+            if semicolons and not mark and len(unsure := cells[series.name].filter(_EITHER)):
+                raise ambiguous_number(series.name, unsure["cell"].sort()[0])
             respelled.append(_respelled(series, cells[series.name], mark))
         typed = _converted(respelled)
     return table.with_columns(typed)
@@ -69,7 +69,7 @@ def ambiguous_number(column: str, cell: str) -> InputError:
 
 
 def _distinct(series: pl.Series) -> pl.DataFrame:
-    originals = series.drop_nulls().unique(maintain_order=True)
+    originals = series.unique().drop_nulls()
     return pl.DataFrame({"original": originals, "cell": originals.str.strip_chars()})
 
 
@@ -93,27 +93,48 @@ def _respelled(series: pl.Series, cells: pl.DataFrame, mark: str | None) -> pl.S
 
 
 def _converted(texts: list[pl.Series]) -> list[pl.Series]:
-    numbers = pl.DataFrame(texts).cast(pl.Float64, strict=False)
-    return [_as_numbers(series, floats) for series, floats in zip(texts, numbers, strict=True)]
+    return [
+        series if _floats(series.head(100)) is None else _as_numbers(series) for series in texts
+    ]
 
 
-def _as_numbers(original: pl.Series, floats: pl.Series) -> pl.Series:
-    """Return the column as numbers if that loses nothing, such as the zeros of `007`."""
-    cells = original
-    if floats.null_count() > cells.null_count():
-        others = cells.filter(floats.is_null()).drop_nulls().unique().str.strip_chars()
-        is_number = others.cast(pl.Float64, strict=False).is_not_null()
-        if not (is_number | others.str.to_lowercase().is_in(BLANKS)).all():
-            return original
-        if is_number.any():
-            cells = cells.str.strip_chars()
-            floats = cells.cast(pl.Float64, strict=False)
-    floats = floats.fill_nan(None)
-    if (floats != floats.floor()).any() or floats.is_infinite().any():
+def _floats(cells: pl.Series) -> pl.Series | None:
+    """Convert `cells`, if all are plain numbers or blanks."""
+    floats = cells.cast(pl.Float64, strict=False)
+    if floats.null_count() == cells.null_count():
         return floats
+    others = cells.filter(floats.is_null()).drop_nulls().unique().str.strip_chars()
+    padded = others.cast(pl.Float64, strict=False).is_not_null()
+    if not (padded | others.str.to_lowercase().is_in(BLANKS)).all():
+        return None
+    return cells.str.strip_chars().cast(pl.Float64, strict=False) if padded.any() else floats
+
+
+def _as_numbers(original: pl.Series) -> pl.Series:
+    """Return the column as numbers if that loses nothing, such as the zeros of `007`."""
+    if (floats := _floats(original)) is None:
+        return original
+    numbers = narrowed(pl.DataFrame({"cells": floats})).to_series().alias(original.name)
+    if numbers.dtype.is_float() and not (numbers.abs() >= _EXACT).any():
+        return numbers
+    cells = original.str.strip_chars()
     if cells.filter(cells.str.starts_with("0")).str.contains(r"^0\d").any():
         return original
-    if not (floats.abs() >= 2**53).any():
-        return floats.cast(pl.Int64)
+    if numbers.dtype.is_integer() or cells.str.contains(r"[.eE]|(?i)inf").any():
+        return numbers
     integers = cells.cast(pl.Int64, strict=False)
-    return integers if integers.null_count() == floats.null_count() else original
+    return integers if integers.null_count() == numbers.null_count() else original
+
+
+def narrowed(floats: pl.DataFrame) -> pl.DataFrame:
+    """Make NaN blank, and make columns of whole numbers integers."""
+    if floats.is_empty():
+        return floats
+    each = pl.all()
+    with_nan = [s.name for s in floats.select(each.sum().is_nan()) if s.item()]
+    floats = floats.with_columns(pl.col(name).fill_nan(None) for name in with_nan)
+    whole = floats.columns
+    for part in (floats.head(1_000), floats):
+        tests = part.select(whole).select(((each == each.floor()) & (each.abs() < _EXACT)).all())
+        whole = [s.name for s in tests if s.item()]
+    return floats.cast(dict.fromkeys(whole, pl.Int64))

@@ -14,9 +14,10 @@ from evorisk.errors import InputError, listed
 from evorisk.files import require_file
 from evorisk.tables import layout, limits, statistical
 from evorisk.tables.arff import read_arff
-from evorisk.tables.delimited import decode, read_delimited
+from evorisk.tables.delimited import read_delimited
+from evorisk.tables.lines import to_utf8
 from evorisk.tables.numbers import decode_numbers
-from evorisk.tables.spelling import find_column, tidy
+from evorisk.tables.spelling import tidy
 from evorisk.tables.workbooks import read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -60,13 +61,18 @@ def read_table(
         raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
     require_file(path)
     try:
-        table, separator = _cells(*_unpacked(path), sheet, header)
+        data, suffix = _unpacked(path)
+        if sheet is not None and suffix not in _WORKBOOKS:
+            raise InputError("it is not a workbook. Leave out --sheet.")
+        if (table := _read_by_suffix(data, suffix, sheet, header)) is not None:
+            table = decode_numbers(table, decimal, text)
+        else:
+            table = read_delimited(to_utf8(data), header, decimal, text)
         limits.check_shape(*table.shape)
         limits.check_cells(table)
         if table.is_empty():
             raise InputError("it has no rows of data.")
-        exact = [column for name in text if (column := find_column(name, table.columns))]
-        return decode_numbers(table, decimal, exact, semicolons=separator == ";")
+        return table
     except InputError as error:
         raise InputError(f"Cannot read {path}: {error}") from error
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
@@ -99,21 +105,17 @@ def _unpacked(path: Path) -> tuple[bytes, str]:
         return archive.read(members[0]), PurePosixPath(members[0].filename).suffix.lower()
 
 
-def _cells(
+def _read_by_suffix(
     data: bytes, suffix: str, sheet: str | None, header: bool | None
-) -> tuple[pl.DataFrame, str | None]:
-    """Return the table, and its separator if it has one."""
+) -> pl.DataFrame | None:
+    """Return the cells, or None if the suffix names no format but delimited text."""
     if suffix in _WORKBOOKS:
-        return read_workbook(data, sheet, header), None
-    if sheet is not None:
-        raise InputError("it is not a workbook. Leave out --sheet.")
+        return read_workbook(data, sheet, header)
     if suffix in statistical.SUFFIXES:
-        return statistical.read_statistical(data, suffix), None
+        return statistical.read_statistical(data, suffix)
     if suffix in (".parquet", ".pq"):
-        return _read_parquet(data), None
-    if suffix == ".arff":
-        return read_arff(decode(data)), None
-    return read_delimited(decode(data), header)
+        return _read_parquet(data)
+    return read_arff(to_utf8(data).decode()) if suffix == ".arff" else None
 
 
 def _read_parquet(data: bytes) -> pl.DataFrame:

@@ -20,7 +20,7 @@ from evorisk.errors import InputError
 from evorisk.scoring.groups import count_repeats, patient_numbers
 from evorisk.studies.audit import Audit, audit_table
 from evorisk.studies.grouping import Grouping, group_rows
-from evorisk.tables.frames import as_frame
+from evorisk.tables.frames import as_frame, without
 from evorisk.tables.reading import read_table
 from evorisk.tables.spelling import find_column, folded, require_column, spelled
 
@@ -93,13 +93,13 @@ def prepare(
     elif _each(positive) or _each(negative):
         raise InputError("--positive and --negative need --target.")
     set_aside = _set_aside(table, target, id, _each(drop), _each(use), hints)
-    table = table.drop(_each(target))
-    candidates = table[[name for name in table.columns if name not in set_aside]]
+    table = without(table, [target])
+    candidates = without(table, set_aside)
     hints = hints.within(candidates.columns)
     ids = (
         table[id]
         if id
-        else _patient_ids(table[[n for n in table.columns if n not in hints.wanted]])
+        else _patient_ids(without(table, hints.wanted))
     )
     columns = infer_columns(candidates, hints, None if ids is None else patient_numbers(ids))
     grouping = group_rows(table, columns, ids)
