@@ -22,8 +22,8 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 def suggestion(name: str, choices: Iterable[str], otherwise: str | None = None) -> str:
     """Offer the choice nearest to `name`. If none is near, say `otherwise` or list them all."""
     folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(name.casefold(), folded, n=1)
-    nearest += [choice for choice in folded if name.casefold() in choice]
+    nearest = sorted((choice for choice in folded if name.casefold() in choice), key=len)
+    nearest += get_close_matches(name.casefold(), folded, n=1)
     if nearest:
         return f'Did you mean "{folded[nearest[0]]}"?'
     return f"There are: {listed(folded.values())}." if otherwise is None else otherwise

@@ -187,4 +187,4 @@ class TermSearch:
         return draft.fit.loss + float(self._charges(draft.terms).sum())
 
     def _is_full(self) -> int:
-        return len(self._draft.terms) >= self._max_terms + _HEADROOM
+        return int(len(self._draft.terms) >= self._max_terms + _HEADROOM)

@@ -27,7 +27,7 @@ class Envelope(Struct):
 
 class StoredTerm(Struct):
     weight: float
-    program: list[tuple[str, float]]
+    program: list[tuple[str, int | float]]
 
 
 class StoredFormula(Struct):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import polars as pl
 
@@ -26,12 +27,13 @@ def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
         raise InputError("it is empty.")
     if header is False:
         return [], next(i for i, count in enumerate(filled) if count >= min(2, widest))
-    first = next(i for i, count in enumerate(filled) if count >= 0.8 * widest)
-    # A header with some names left out has fewer cells than the first row of data.
-    partial = [i for i in range(first) if filled[i] >= max(2, widest / 2)][-1:]
-    for position in (first, *partial):
-        if not _is_data(rows[position], rows[position + 1 :]):
+    wide = [i for i, count in enumerate(filled) if count >= max(min(2, widest), widest / 2)]
+    # Of the rows of words above the data, the header is the first that is about as full as any.
+    above = list(takewhile(lambda i: not _is_data(rows[i], rows[i + 1 :]), wide))
+    for position in above:
+        if filled[position] >= 0.8 * max(filled[i] for i in above):
             return list(rows[position]), position + 1
+    first = wide[0]
     if header:
         return list(rows[first]), first + 1
     raise InputError(

@@ -20,7 +20,7 @@ from evorisk.tables.numbers import decode_numbers
 from evorisk.tables.spelling import tidy
 from evorisk.tables.workbooks import read_workbook
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 
 
 def read_table(

@@ -96,11 +96,7 @@ def prepare(
     table = without(table, [target])
     candidates = without(table, set_aside)
     hints = hints.within(candidates.columns)
-    ids = (
-        table[id]
-        if id
-        else _patient_ids(without(table, hints.wanted))
-    )
+    ids = table[id] if id else _patient_ids(without(table, hints.wanted))
     columns = infer_columns(candidates, hints, None if ids is None else patient_numbers(ids))
     grouping = group_rows(table, columns, ids)
     cases = None if labels is None else labels.cases[labels.known]

@@ -1,0 +1,152 @@
+import io
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import evorisk
+
+FIT = ("fit", "exams.csv", "--target", "Class", "--folds", 2)
+
+
+@pytest.fixture
+def files(exams, model, tmp_path):
+    table = exams[:600].with_columns(ID=pl.int_range(600).cast(str).str.zfill(5))
+    table.write_csv(tmp_path / "exams.csv")
+    evorisk.save(model, tmp_path / "model.evorisk")
+    return table
+
+
+def test_fit_show_and_predict_agree(cli, files):
+    files.with_columns(Class=pl.when(pl.int_range(600) >= 7).then("Class")).write_csv("exams.csv")
+    fitted = cli(*FIT, "--id", "ID", "--cost", 9, "--drop", "Left*", "--out", "run")
+    results = json.loads(Path("run/results.json").read_text())
+    assert fitted.code == 0
+    assert "Left out for a blank outcome: 7" in fitted.out
+    assert "Logistic regression" in fitted.out
+    assert (results["method"], results["rows"]) == ("formula", 593)
+    assert results["positives"] == files["Class"][7:].sum()
+    assert {"auc", "sensitivity", "specificity", "cost", "logistic"} <= set(results["validation"])
+    kinds = [results["columns"][name] for name in ("ID", "Left systolic", "Sex", "GLU", "BMI")]
+    assert kinds == ["ignored", "ignored", "category", "grade", "number"]
+    assert results["formula"] in cli("show", "run/model.evorisk").out
+
+    printed = cli("predict", "run/model.evorisk", "exams.csv")
+    risks = pl.read_csv(io.StringIO(printed.out), schema_overrides={"ID": pl.String})
+    assert risks.columns == ["ID", "risk", "high_risk", "status", "notes"]
+    assert risks["ID"].equals(files["ID"])
+    assert risks["risk"].equals(evorisk.load("run/model.evorisk").assess(files)["risk"])
+    assert (risks["high_risk"] == (risks["risk"] > 0.1)).all()
+    assert f"ok {(risks['status'] == 'ok').sum()}," in printed.err
+    assert cli("predict", "run/model.evorisk", "exams.csv", "--out", "risks.xlsx").code == 0
+    assert evorisk.read_table("risks.xlsx")["ID"].equals(files["ID"])
+
+
+def test_extra_and_reordered_columns_change_no_prediction(cli, files):
+    files[files.columns[::-1]].with_columns(extra=pl.lit("1,234")).write_csv("other.csv")
+    assert cli("predict", "model.evorisk", "other.csv") == cli(
+        "predict", "model.evorisk", "exams.csv"
+    )
+
+
+def test_demo_runs_the_whole_job_and_says_that_it_is_simulated(cli):
+    run = cli("demo")
+    assert (run.code, "simulated" in run.out, "8,787 rows" in run.out) == (0, True, True)
+    assert "simulated" in Path("evorisk-demo/report.html").read_text(encoding="utf-8")
+    validation = json.loads(Path("evorisk-demo/results.json").read_text())["validation"]
+    assert validation["auc"] > validation["logistic"]["auc"]
+    assert pl.read_csv("evorisk-demo/risks.csv").height == 8_787
+
+
+def test_audit_lists_each_column_and_the_order_of_grades(cli, files):
+    run = cli(
+        "audit", "exams.csv", "--target", "class", "--kind", "Sex=ignored", "--missing", "BMI=25"
+    )
+    assert run.code == 0
+    assert all(name in run.out for name in files.columns)
+    assert '"-" = 0, "±" = 0.5, "+" = 1' in run.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("fit", "exam.csv", "--target", "Class"), 'Did you mean "exams.csv"'),
+        (("fit", "exams.csv", "--target", "Clas"), 'Did you mean "Class"'),
+        (("fit", "healthy.csv", "--target", "Class"), "only the value"),
+        (("fit", "exams.csv", "--target", "GLU"), "--positive"),
+        (("fit", "few.csv", "--target", "Class"), "too few cases"),
+        ((*FIT, "--cost", "0"), "above 0"),
+        ((*FIT, "--cost", "dear"), "above 0"),
+        ((*FIT, "--drop", "*"), "No column is left"),
+        ((*FIT, "--drop", "Waist"), 'Did you mean "Waistline"'),
+        ((*FIT, "--holdout", "0.2"), "not both"),
+        ((*FIT, "--kind", "Sex"), "COL=VALUE"),
+        ((*FIT, "--out", "exams.csv"), "not a folder"),
+        (("show", "exams.csv"), "damaged"),
+        (("predict", "cut.evorisk", "exams.csv", "--out", "risks.csv"), "damaged"),
+        (("predict", "model.evorisk", "lacking.csv", "--out", "risks.csv"), 'lacks "GLU"'),
+        (("predict", "model.evorisk", "exams.csv", "--out", "few.csv"), "--force"),
+        (("predict", "model.evorisk", "exams.csv", "--out", "exams.csv", "--force"), "itself"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_changes_no_file(cli, files, arguments, message):
+    healthy = files.filter(Class=0)
+    healthy.write_csv("healthy.csv")
+    pl.concat([healthy, files.filter(Class=1)[:3]]).write_csv("few.csv")
+    files.drop("GLU").write_csv("lacking.csv")
+    Path("cut.evorisk").write_bytes(Path("model.evorisk").read_bytes()[:-30])
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    run = cli(*arguments)
+    assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+    assert message in run.err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_run_is_replaced_only_by_force(cli, files):
+    arguments = ("fit", "exams.csv", "--target", "Class", "--folds", 0)
+    assert [cli(*arguments, *more).code for more in ((), (), ["--force"])] == [0, 2, 0]
+    assert json.loads(Path("evorisk-run/results.json").read_text())["validation"] is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+@pytest.mark.parametrize("stage", ["Fitting", "Validating"])
+def test_ctrl_c_saves_the_best_model_so_far(cli, stage):
+    evorisk.simulate(20_000).write_csv("exams.csv")
+    command = [sys.executable, "-m", "evorisk", "fit", "exams.csv", "--target", "Class"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A job in the background of a shell would inherit a signal that is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        next(line for line in process.stderr if line.startswith(stage))
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    results = json.loads(Path("evorisk-run/results.json").read_text())
+    assert (process.returncode, results["interrupted"], results["validation"]) == (130, True, None)
+    assert results["n_terms"] > 0
+    assert "was interrupted, and is not validated" in cli("show", "evorisk-run/model.evorisk").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unloaded"),
+    [
+        (["--help"], "numpy"),
+        (["show", "model.evorisk"], "numba"),
+        (["audit", "exams.csv"], "numba"),
+        (["predict", "model.evorisk", "exams.csv"], "numba"),
+    ],
+)
+def test_commands_that_fit_nothing_load_no_compiler(files, tmp_path, arguments, unloaded):
+    command = [sys.executable, "-X", "importtime", "-m", "evorisk", *arguments]
+    imports = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, check=True
+    ).stderr
+    assert " typer\n" in imports
+    assert f" {unloaded}\n" not in imports

@@ -1,0 +1,148 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import evorisk
+from evorisk import FormulaClassifier, InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::evorisk.UnreliableRiskWarning")
+
+
+def quick(**settings):
+    return FormulaClassifier(
+        **{"generations": 5, "population_size": 64, "random_state": 0} | settings
+    )
+
+
+@pytest.fixture(scope="module")
+def small(exams):
+    return exams["Sex", "BMI", "Waistline", "TG", "GLU"], exams["Class"].to_numpy()
+
+
+@parametrize_with_checks([FormulaClassifier()])
+def test_passes_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda table: table,
+        lambda table: pd.DataFrame(table.to_dict(as_series=False)),
+        lambda table: (
+            pd.DataFrame(table.to_dict(as_series=False))
+            .convert_dtypes()
+            .astype({"Sex": "category"})
+        ),
+        lambda table: np.array(table.rows(), object),
+    ],
+    ids=["polars", "pandas", "pandas with nullable types", "numpy"],
+)
+def test_each_container_gives_the_same_search_in_a_pipeline(small, convert):
+    table, cases = small
+    pipeline = make_pipeline(FunctionTransformer(), quick())
+    grid = {"formulaclassifier__max_terms": [1, 4]}
+    search = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=2, error_score="raise")
+    risks = search.fit(convert(table), cases).predict_proba(convert(table))
+    assert search.best_params_ == {"formulaclassifier__max_terms": 4}
+    np.testing.assert_array_equal(risks, quick(max_terms=4).fit(table, cases).predict_proba(table))
+
+
+def test_one_seed_gives_one_formula_on_any_number_of_threads(exams):
+    def formula(seed, threads):
+        estimator = FormulaClassifier(random_state=seed, n_jobs=threads)
+        return estimator.fit(exams.drop("Class"), exams["Class"]).formula_
+
+    assert formula(3, 1) == formula(3, 2) == formula(3, 5) != formula(4, 2)
+
+
+def test_risks_are_calibrated_and_near_the_truth_on_new_rows(model):
+    new = evorisk.simulate(30_000, seed=2, with_risk=True)
+    risks, cases = model.predict_proba(new)[:, 1], new["Class"].to_numpy()
+    assert roc_auc_score(cases, risks) > roc_auc_score(cases, new["True risk"]) - 0.03
+    for band in np.array_split(np.argsort(risks), 5):
+        assert risks[band].mean() == pytest.approx(cases[band].mean(), abs=0.04)
+
+
+def test_a_planted_conjunction_is_found():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 100, (5_000, 6))
+    cases = rng.random(5_000) < expit(4 * ((x[:, 1] > 60) & (x[:, 4] <= 30)) - 2)
+    first = FormulaClassifier(random_state=0).fit(x, cases).formula_.splitlines()[2]
+    assert all(part in first for part in ("x1 > 60", "x4 <= 30", " and "))
+
+
+def test_caps_are_hard_and_each_size_is_kept(exams):
+    model = quick(max_terms=5, generations=30).fit(exams.drop("Class"), exams["Class"])
+    assert [len(formula.terms) for formula in model.formulas_] == [0, 1, 2, 3, 4, 5]
+    assert all(len(term.program) <= 9 for formula in model.formulas_ for term in formula.terms)
+    losses = [formula.log_loss for formula in model.formulas_]
+    assert losses == sorted(losses, reverse=True)
+    assert (model.with_size(2).n_terms_, model.n_terms_) == (2, 5)
+
+
+def test_the_cost_moves_the_threshold_and_not_the_risks(small):
+    table, cases = small
+    equal, dear = (quick(cost_ratio=ratio).fit(table, cases) for ratio in (1, 9))
+    risks = equal.predict_proba(table)[:, 1]
+    np.testing.assert_array_equal(dear.predict_proba(table)[:, 1], risks)
+    np.testing.assert_array_equal(dear.predict(table), risks > 0.1)
+    assert quick(cost_ratio="balanced").fit(table, cases).threshold_ == pytest.approx(cases.mean())
+
+
+def test_the_cost_protects_the_disease_even_if_it_sorts_first(small):
+    table, cases = small
+    labels = np.where(cases, "diabetes", "healthy")
+    with pytest.raises(InputError, match="pos_label"):
+        quick(cost_ratio=9).fit(table, labels)
+    named = quick(cost_ratio=9, pos_label="diabetes").fit(table, labels)
+    coded = quick(cost_ratio=9).fit(table, cases)
+    np.testing.assert_array_equal(named.predict(table) == "diabetes", coded.predict(table))
+    np.testing.assert_array_equal(
+        named.predict_proba(table)[:, 0], coded.predict_proba(table)[:, 1]
+    )
+
+
+@pytest.mark.parametrize("cost", [0, -1, float("nan"), float("inf"), "dear"])
+def test_a_cost_that_is_no_positive_number_is_refused(small, cost):
+    with pytest.raises(InputError, match="above 0"):
+        quick(cost_ratio=cost).fit(*small)
+
+
+def test_columns_are_taken_by_name(model, exams):
+    needed = exams[model.required_columns_[::-1]].with_columns(extra=pl.lit("1,234"))
+    shouted = needed.rename(str.upper)
+    np.testing.assert_array_equal(model.predict_proba(shouted), model.predict_proba(exams))
+    with pytest.raises(InputError, match=r'lacks "GLU".*Did you mean "GLU2"'):
+        model.predict(exams.rename({"GLU": "GLU2"}))
+
+
+def test_an_interrupt_keeps_the_best_formula_so_far(small):
+    def press_ctrl_c(share):
+        if share > 0.3:
+            raise KeyboardInterrupt
+
+    model = quick()
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(*small, progress=press_ctrl_c)
+    assert model.provenance_.interrupted
+    assert roc_auc_score(small[1], model.predict_proba(small[0])[:, 1]) > 0.7
+
+
+def test_constant_columns_give_the_share_of_cases():
+    model = quick().fit(np.ones((40, 2)), [0, 0, 0, 1] * 10)
+    assert model.n_terms_ == 0
+    np.testing.assert_allclose(model.predict_proba(np.ones((2, 2)))[:, 1], 0.25, atol=1e-3)
+
+
+def test_a_notebook_and_a_pickle_show_the_exact_text(model):
+    assert pickle.loads(pickle.dumps(model))._repr_mimebundle_() == {"text/plain": model.formula_}

@@ -1,0 +1,66 @@
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
+
+import evorisk
+from evorisk import FormulaClassifier
+from evorisk.studies.validation import plan_folds
+from evorisk.workflows.preparation import prepare
+
+GLUCOSE, HBA1C = "Baseline Fasting plasma glucose, mg/dl", "Baseline HbA1c, %"
+
+
+@pytest.mark.filterwarnings("ignore::evorisk.UnreliableRiskWarning")
+def test_the_nhanes_formula_is_short_and_accurate_and_scores_nearly_everyone(data):
+    table = evorisk.read_table(data / "nhanes_diabetes.csv").drop("SEQN")
+    train, test = train_test_split(
+        table, test_size=0.25, stratify=table["diabetes"], random_state=0
+    )
+    model = FormulaClassifier(cost_ratio=9, random_state=0).fit(
+        train.drop("diabetes"), train["diabetes"]
+    )
+    assert model.n_terms_ <= 20
+    assert roc_auc_score(test["diabetes"], model.predict_proba(test)[:, 1]) >= 0.888
+    assert (model.assess(test)["status"] == "ok").mean() >= 0.99
+
+
+def test_three_yes_no_columns_are_validated_as_plain_folds_would(data):
+    table = evorisk.read_table(data / "nagala.csv")
+    columns = ["Baseline Fatty liver 0/1", "Baseline BMI?25 0/1", "Baseline Habit of exercise 0/1"]
+    results = evorisk.fit(table, target="Incident DM 0/1", use=columns)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    plain = cross_val_score(
+        FormulaClassifier(random_state=0),
+        table[columns],
+        table["Incident DM 0/1"],
+        cv=folds,
+        scoring="roc_auc",
+    )
+    assert "not grouped" in results.scheme
+    assert results.validation.model.metrics.auc == pytest.approx(plain.mean(), abs=0.01)
+
+
+def test_no_uci_row_has_a_twin_in_another_fold(data):
+    prepared = prepare(data / "uci_early_diabetes.csv", "class")
+    plan = plan_folds(prepared.labels.cases, prepared.grouping.numbers, 5, None, seed=0)
+    rows = pl.read_csv(data / "uci_early_diabetes.csv").drop("class").rows()
+    assert len(set(zip(rows, plan, strict=True))) == len(set(rows)) == 251
+    assert np.ptp(np.bincount(plan)) < 10
+    assert "Identical rows stay in one fold" in str(prepared.grouping)
+
+
+def test_no_one_with_an_alarming_or_absent_glucose_is_called_low_risk(data):
+    table = evorisk.read_table(data / "nagala.csv")
+    model = evorisk.fit(table, target="Incident DM 0/1", cost=19, folds=0).model
+    healthy = table[int(model.assess(table)["risk"].arg_min())]
+    for cells, status in [
+        ({GLUCOSE: 250}, "outside_range"),
+        ({GLUCOSE: 13.9}, "outside_range"),
+        ({GLUCOSE: None, HBA1C: None}, "missing_inputs"),
+    ]:
+        person = healthy.with_columns(pl.lit(value).alias(name) for name, value in cells.items())
+        assert model.assess(person).row(0)[:3] == (None, None, status)
+    with pytest.raises(evorisk.InputError, match='glucose, mg/dl" seems to be in other units'):
+        model.assess(table.with_columns(pl.col(GLUCOSE) / 18))
