@@ -46,6 +46,16 @@ def test_a_table_with_no_header_is_refused_until_told(read, rows):
     assert read(rows, header=True).shape == (1, 3)
 
 
+def test_a_line_of_units_and_a_total_are_no_patients(read):
+    table = read("id,waist,glucose\n,(cm),mmol/L\nP1,80,5\nP2,90,6\nTotal,170,11\nMean:,85,5.5\n")
+    assert table.rows() == [("P1", 80, 5), ("P2", 90, 6)]
+    assert read("id,PRO,GLU\nP1,-,-\nP2,+,-\n").height == 2
+
+
+def test_accents_in_utf_8_are_never_taken_for_chinese(read):
+    assert set(read("name,x\n" + "Raë Mâgô-Duçbärâ,1\n" * 50)["name"]) == {"Raë Mâgô-Duçbärâ"}
+
+
 def test_stray_commas_and_quotes_are_read_but_a_shifted_row_is_named(read):
     assert read('a,b\n1,2,\n3,5" x\n4\n5, "y, z"\n')["b"].to_list() == ["2", '5" x', None, "y, z"]
     with pytest.raises(InputError, match="line 4 has 3 fields"):

@@ -1,5 +1,6 @@
 """The `evorisk` command. Each subcommand only parses, calls a workflow and prints."""
 
+import io
 import sys
 
 from evorisk.cli.commands import app
@@ -8,6 +9,8 @@ from evorisk.errors import InputError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A header may be beyond the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:

@@ -37,9 +37,11 @@ class Reading:
 
 
 def key(text: str) -> str:
-    """Return the form in which labels are compared: `Yes` is `YES`, and `1.0` is `1`."""
+    """Return the form in which labels are compared: `Yes.` is `YES`, and `1.0` is `1`."""
     text = folded(text)
-    return spelled(float(text)) if _PLAIN_NUMBER.fullmatch(text) else text
+    if _PLAIN_NUMBER.fullmatch(text):
+        return spelled(float(text))
+    return text[:-1] if text.endswith(".") and text[:-1].isalpha() else text
 
 
 def factorize(series: pl.Series) -> tuple[list[str], Integers]:

@@ -10,12 +10,12 @@ from matplotlib.ticker import MaxNLocator
 
 from evorisk.studies.validation import Summary
 
-_MODEL, _LOGISTIC, _GUIDE = "#0b6e99", "#c2762b", "#9aa3ab"
+_MODEL, _LOGISTIC, _GUIDE = "#0b6e99", "#c2762b", "#7b858e"
 
 
 def roc_figure(summary: Summary) -> Figure:
     figure, axes = _blank("False alarms among the healthy (1 − specificity)", "Sensitivity")
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8, linestyle=":")
+    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.2, linestyle=":")
     for name, performance, colour, style in (
         ("Formula", summary.model, _MODEL, "-"),
         ("Logistic regression", summary.logistic, _LOGISTIC, "--"),
@@ -33,7 +33,7 @@ def calibration_figure(summary: Summary) -> Figure:
     figure, axes = _blank("Predicted risk", "Share who are cases")
     model, logistic = summary.model.calibration, summary.logistic.calibration
     top = 1.08 * max([0.01, *model.x, *model.y, *logistic.x, *logistic.y])
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8, linestyle=":", label="Perfect")
+    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.2, linestyle=":", label="Perfect")
     axes.plot(
         logistic.x, logistic.y, "s--", color=_LOGISTIC, markersize=4, label="Logistic regression"
     )

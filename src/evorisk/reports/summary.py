@@ -33,7 +33,7 @@ def cohort_sentence(results: Results) -> str:
 def cost_sentence(results: Results) -> str:
     model = results.model
     sentence = (
-        f"A missed case costs {model.cost_ratio_:.3g} × a false alarm, so a risk above "
+        f"A false alarm costs 1 and a missed case {model.cost_ratio_:.4g}, so a risk above "
         f"{model.threshold_:.3g} is flagged."
     )
     if summary := results.validation:

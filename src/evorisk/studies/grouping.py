@@ -37,6 +37,8 @@ class Grouping:
             parts.append(f"Identical rows stay in one fold: {self.twins:,} repeat an earlier row.")
         elif self.twins:
             parts.append("Identical rows are not grouped: they are not far more than chance gives.")
+        if self.id_column is None:
+            parts.append("With no ID column, each row counts as a different patient.")
         return " ".join(parts) or "No patient or row is repeated, so no rows are grouped."
 
 

@@ -69,7 +69,7 @@ def read_delimited(
 
 def _find_dialect(head: str, header: bool | None) -> _Dialect:
     if "\0" in head:
-        raise InputError("it is not a table of a known format. Save it as CSV or xlsx.")
+        raise InputError("it holds NUL bytes, so it is not text. Save it as CSV or xlsx.")
     heads = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
     separator = max(heads, key=lambda candidate: _usual_width(heads[candidate].values())[1])
     ends, rows = [0, *heads[separator]], list(heads[separator].values())

@@ -7,11 +7,16 @@ from itertools import takewhile
 import polars as pl
 
 from evorisk.errors import InputError, listed
-from evorisk.tables.spelling import tidy
+from evorisk.tables.spelling import folded, spelled, tidy
 
 Rows = Sequence[Sequence[str]]
 HEAD_ROWS = 200
 _NUMERIC = re.compile(r"[-+<>]?\d[\d.,/: -]*%?")
+_UNIT = re.compile(
+    r"-|%|°[cf]|[cm]m|kg|lbs?|fl|pg|mm ?hg|bpm|y(ea)?rs?|days|岁"
+    r"|\S*/ ?(\S?l|m2|mm3|min|mol|[hl]pf)"
+)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|合计|总计|平均值?|```)[:：]?", re.I)
 
 
 def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
@@ -32,7 +37,7 @@ def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
     above = list(takewhile(lambda i: not _is_data(rows[i], rows[i + 1 :]), wide))
     for position in above:
         if filled[position] >= 0.8 * max(filled[i] for i in above):
-            return list(rows[position]), position + 1
+            return list(rows[position]), position + 1 + _starts_with_units(rows[position + 1 :])
     first = wide[0]
     if header:
         return list(rows[first]), first + 1
@@ -51,6 +56,16 @@ def _is_data(row: Sequence[str], below: Rows) -> bool:
         if cell
     ]
     return 2 * sum(votes) > len(votes)
+
+
+def _starts_with_units(rows: Rows) -> bool:
+    """Say whether the first row is a line of units, such as `mg/dL`, over rows of numbers."""
+    if len(rows) < 2 or not (cells := [cell for cell in rows[0] if cell]):
+        return False
+    units = [cell for cell in cells if _UNIT.fullmatch(folded(cell).strip("()[]"))]
+    # A dash is also a grade, so a patient's row can hold little else.
+    named = any(unit != "-" for unit in units) or (len(units) == len(cells) and not rows[0][0])
+    return 2 * len(units) > len(cells) and named and not any(map(_NUMERIC.fullmatch, cells))
 
 
 def distinct_names(header: Sequence[str], width: int) -> list[str]:
@@ -75,7 +90,7 @@ def from_rows(rows: Rows, width: int) -> pl.DataFrame:
 
 
 def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
-    """Name the columns, and remove empty rows, repeats of the header and unnamed empty columns."""
+    """Name the columns, and remove empty rows, repeated headers, totals and empty margins."""
     named = [*header, *[""] * (cells.width - len(header))]
     # Each column narrows down the rows that the next must look at.
     empty = repeats = pl.int_range(cells.height, eager=True)
@@ -86,10 +101,18 @@ def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
             break
     if len(empty) or len(repeats):
         cells = cells.filter(~pl.int_range(pl.len()).is_in([*empty, *repeats]))
+    while cells.height > 1 and _is_summary(cells.row(-1)):
+        cells = cells.head(-1)
     kept = [i for i, name in enumerate(named) if name or (_texts(cells[:, i]) != "").any()]
     table = cells[:, kept]
     table.columns = distinct_names([named[i] for i in kept], len(kept))
     return table
+
+
+def _is_summary(row: Sequence[object]) -> bool:
+    """Say whether a row is a label such as "Total" and nothing else but numbers."""
+    label, *rest = [text for cell in row if (text := spelled(cell).strip())]
+    return bool(_SUMMARY.fullmatch(label)) and all(map(_NUMERIC.fullmatch, rest))
 
 
 def _texts(series: pl.Series, rows: pl.Series | None = None) -> pl.Series:

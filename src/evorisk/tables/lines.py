@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
+import chardet
 import polars as pl
 
 from evorisk.errors import InputError
 from evorisk.tables import layout, limits
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+_EXAMINED_BYTES = 16 * 2**20
 
 
 def to_utf8(data: bytes) -> bytes:
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise InputError("it is not text in a known encoding. Save it as CSV in UTF-8, or as xlsx.")
-    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
+    found = chardet.detect(data, max_bytes=_EXAMINED_BYTES, include_encodings=_ENCODINGS)
+    if (encoding := found["encoding"]) is None:
+        raise InputError("it is not a table of a known format. Save it as CSV or xlsx.")
+    return data if encoding == "utf-8" else data.decode(encoding).encode()
 
 
 def read_rows(text: str, skip: int, width: int, **dialect: Any) -> pl.DataFrame:

@@ -75,6 +75,8 @@ def read_table(
         return table
     except InputError as error:
         raise InputError(f"Cannot read {path}: {error}") from error
+    except UnicodeError as error:
+        raise InputError(f"Cannot read {path}: its encoding is mixed. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
 
