@@ -7,6 +7,7 @@ import pytest
 from evorisk import InputError
 from evorisk.columns.encoding import encode_table
 from evorisk.columns.hints import Hints
+from evorisk.columns.identifiers import patient_ids
 from evorisk.columns.inference import infer_columns
 from evorisk.columns.reading import read_column
 
@@ -37,7 +38,7 @@ def values(column, cells):
 )
 def test_limits_percentages_and_ranges_are_numbers(cell, value):
     column = fitted([*NUMBERS, cell])
-    assert (column.kind, column.pools_levels) == ("number", False)
+    assert (column.kind, column.pooled_share) == ("number", 0)
     assert values(column, [cell]) == [[pytest.approx(value)]]
 
 
@@ -75,10 +76,10 @@ def test_grades_are_ordered_even_one_row_at_a_time(order):
 
 def test_categories_ignore_case_keep_none_and_pool_rare_levels():
     column = fitted(["None"] * 9 + ["Light", "LIGHT ", "light"] * 2 + ["Home brew"] * 4 + [None])
-    assert (column.levels, column.fill_level, column.pools_levels) == (
+    assert (column.levels, column.fill_level, column.pooled_share) == (
         ("Light", "None"),
         "None",
-        True,
+        0.2,
     )
     cells = pl.DataFrame({"x": ["lIGHT", "none", None, "Home brew"]})
     assert encode_table([column], cells).tolist() == [[1, 0, 0, 0], [0, 1, 1, 0]]
@@ -183,3 +184,45 @@ def test_ranges_are_round_and_are_not_one_patients_extremes():
     assert 70 < quantity.clamp[0] < quantity.fill < quantity.clamp[1] < 130
     assert all(bound == round(bound) for bound in quantity.clamp)
     assert fitted([0] * 3_000 + [1] * 6).quantities[0].clamp == (0, 1)
+
+
+def test_a_stray_zero_or_code_does_not_widen_the_accepted_range():
+    glucose = RNG.normal(95, 10, 800).round()
+    assert (
+        fitted([*glucose, 0, 999]).quantities[0].accepted == fitted(glucose).quantities[0].accepted
+    )
+
+
+@pytest.mark.parametrize("dtype", [pl.Float32, pl.Float64])
+def test_numbers_once_stored_in_float32_are_read_as_typed(dtype):
+    cells = pl.Series([1.1, 5.7, 0.5, 123456792.0], dtype=pl.Float32).cast(dtype)
+    assert values(fitted(NUMBERS), cells) == [[1.1, 5.7, 0.5, 123456792.0]]
+
+
+def test_the_age_is_taken_at_the_examination_and_never_at_a_later_event():
+    table = visits(lambda day: day).with_columns(
+        pl.lit(date(year, 1, 1)).alias(name)
+        for name, year in [("First visit", 2001), ("Died", 2022)]
+    )
+    assert infer_columns(table)[0].partner == "Exam date"
+    assert infer_columns(table["Date of birth", "Died"])[0].kind == "ignored"
+
+
+def test_one_new_rows_birth_date_settles_the_order_of_its_other_date():
+    columns = infer_columns(visits(lambda day: day))
+    patient = pl.DataFrame({"Date of birth": ["25/03/1955"], "Exam date": ["03/04/2023"]})
+    assert ages(columns, patient) == [68]
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        ({"Sample ID": [0, *range(199)], "Patient ID": np.arange(200) // 4}, "Patient ID"),
+        ({"Doctor ID": np.arange(200) % 30, "ID": np.arange(200)}, "ID"),
+        ({"Name": [f"N{n % 195}" for n in range(200)], "No": np.arange(200)}, "No"),
+        ({"No": np.arange(200), "Chart": [f"AB{n // 10}" for n in range(200)]}, "Chart"),
+        ({"k": [f"Ann {chr(65 + n % 25)}ee" for n in range(200)]}, "k"),
+    ],
+)
+def test_the_patients_id_is_told_from_other_identifiers(others, expected):
+    assert patient_ids(pl.DataFrame(others)).name == expected

@@ -104,6 +104,7 @@ def test_the_cost_protects_the_disease_even_if_it_sorts_first(small):
     labels = np.where(cases, "diabetes", "healthy")
     with pytest.raises(InputError, match="pos_label"):
         quick(cost_ratio=9).fit(table, labels)
+    assert quick().fit(table, labels).provenance_.outcome.positive == ("diabetes",)
     named = quick(cost_ratio=9, pos_label="diabetes").fit(table, labels)
     coded = quick(cost_ratio=9).fit(table, cases)
     np.testing.assert_array_equal(named.predict(table) == "diabetes", coded.predict(table))
@@ -116,6 +117,14 @@ def test_the_cost_protects_the_disease_even_if_it_sorts_first(small):
 def test_a_cost_that_is_no_positive_number_is_refused(small, cost):
     with pytest.raises(InputError, match="above 0"):
         quick(cost_ratio=cost).fit(*small)
+
+
+@pytest.mark.parametrize(
+    "y", [pd.array(["a", "b", None] * 4, "string"), pl.Series(["a", "b", None] * 4)]
+)
+def test_blank_labels_are_refused(y):
+    with pytest.raises(InputError, match="y has blanks"):
+        quick().fit(np.eye(12), y)
 
 
 def test_columns_are_taken_by_name(model, exams):

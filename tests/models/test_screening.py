@@ -26,7 +26,7 @@ def assess(model, **cells):
 @pytest.mark.parametrize(
     ("cells", "status", "note"),
     [
-        ({"glucose": "250"}, "outside_range", "glucose 250 is outside 50 to 130"),
+        ({"glucose": "250"}, "outside_range", "glucose 250 is outside 60 to 119"),
         ({"glucose": "5.5"}, "outside_range", "glucose 5.5 is outside"),
         ({"glucose": "TNTC"}, "outside_range", "glucose inf is outside"),
         ({"glucose": "n/a"}, "missing_inputs", "glucose is blank"),
@@ -76,3 +76,16 @@ def test_a_column_in_other_units_or_codes_is_refused_by_name(screened):
     assert set(screened.assess(in_mmol, trust=["hdl"])["status"]) == {"outside_range"}
     with pytest.raises(InputError, match='"smoker" seems to be coded differently'):
         screened.assess(table.with_columns(smoker=1))
+
+
+def test_one_rare_level_in_fitting_does_not_excuse_unknown_levels():
+    smoker = ["yes", "no"] * 200 + ["unknown"]
+    cases = [cell == "yes" and i % 3 > 0 for i, cell in enumerate(smoker)]
+    model = FormulaClassifier(random_state=0).fit(pl.DataFrame({"smoker": smoker}), cases)
+    assert model.assess(pl.DataFrame({"smoker": ["Y"]}))["status"].item() == "missing_inputs"
+
+
+def test_many_rows_show_other_units_even_at_a_small_factor(screened):
+    table = pl.DataFrame([USUAL] * 40).with_columns(glucose=pl.lit(90 * 0.62))
+    with pytest.raises(InputError, match="other units"):
+        screened.assess(table)

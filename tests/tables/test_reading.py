@@ -5,6 +5,7 @@ import openpyxl
 import polars as pl
 import pytest
 import xlsxwriter
+import xlwt
 
 import evorisk
 from evorisk import InputError
@@ -49,7 +50,7 @@ def test_a_table_with_no_header_is_refused_until_told(read, rows):
 def test_a_line_of_units_and_a_total_are_no_patients(read):
     table = read("id,waist,glucose\n,(cm),mmol/L\nP1,80,5\nP2,90,6\nTotal,170,11\nMean:,85,5.5\n")
     assert table.rows() == [("P1", 80, 5), ("P2", 90, 6)]
-    assert read("id,PRO,GLU\nP1,-,-\nP2,+,-\n").height == 2
+    assert read("id,PRO,GLU,WBC\n,-,-,0-2/HPF\nP2,+,-,3-5/HPF\n").height == 2
 
 
 def test_accents_in_utf_8_are_never_taken_for_chinese(read):
@@ -104,6 +105,41 @@ def test_a_workbook_of_two_tables_needs_a_sheet(tmp_path):
     with pytest.raises(InputError, match="--sheet"):
         evorisk.read_table(path)
     assert evorisk.read_table(path, sheet="year 2024").rows() == [(2024, 1.23456789012e-12)]
+
+
+def test_percentages_and_padded_ids_are_read_as_excel_shows_them(tmp_path):
+    cells = [(7, "000"), (0.056, "0.0%"), (5.6, '0.0"%"')]
+    old = xlwt.Workbook()
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as new:
+        sheets = new.add_worksheet(), old.add_sheet("Data")
+        for column, (value, code) in enumerate(cells, start=1):
+            styles = new.add_format({"num_format": code}), xlwt.easyxf(num_format_str=code)
+            for sheet, style in zip(sheets, styles, strict=True):
+                sheet.write(1, column, f"c{column}")
+                sheet.write(2, column, value, style)
+    old.save(tmp_path / "t.xls")
+    for name in ("t.xlsx", "t.xls"):
+        assert evorisk.read_table(tmp_path / name).rows() == [("007", "5.6%", 5.6)]
+
+
+def test_ditto_marks_cannot_join_rows_but_a_note_may_have_lines(read):
+    with pytest.raises(InputError, match="joins several rows"):
+        read('id,note,age\n1,",30\n2,ok,40\n3,",50\n')
+    assert read('id,note,age\n1,"tired,\nthirsty",30\n').height == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"age"\t"bmi"\n"1"\t50\t25.5\n"2"\t60\t30\n',
+        "Hospital:,North\nage,bmi\n50,25.5\n60,30\n",
+        "age,bmi\n50,25.5\n60,30\n\x1a",
+        'age,bmi,symptoms\n50,25.500,"1,3"\n60,30.000,2\n',
+    ],
+    ids=["R's row names", "a wide title", "end-of-file byte", "a list of codes"],
+)
+def test_what_surrounds_the_columns_does_not_change_them(read, content):
+    assert read(content)["age", "bmi"].rows() == [(50, 25.5), (60, 30)]
 
 
 def test_a_cell_merged_down_holds_for_each_row(tmp_path):

@@ -64,13 +64,12 @@ def print_description(description: Description) -> None:
 
 
 def origin_sentence(facts: Provenance) -> str:
-    disease = f" ({facts.outcome})" if facts.outcome else ""
     if facts.validation:
         state = f"Its validated AUC is {facts.validation.auc:.3f}."
     else:
         state = f"It {'was interrupted, and ' * facts.interrupted}is not validated."
     cohort = f"{facts.rows:,} rows with {facts.positives:,} cases"
-    return f"The model was fitted on {cohort}{disease}. {state}"
+    return f"The model was fitted on {cohort} ({facts.outcome}). {state}"
 
 
 def counts_sentence(risks: Predictions) -> str:

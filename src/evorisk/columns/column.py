@@ -53,7 +53,7 @@ class Column:
     quantities : one for a number or a grade, two for a pressure, and the age for a date of birth.
     levels : the categories, or the words among the numbers, that have an indicator.
     fill_level : the category of a blank.
-    pools_levels : whether fitting saw levels too rare to store.
+    pooled_share : the share of the fitted rows whose level was too rare to store.
     blank_share : the share of the fitted rows that were blank.
     marks_blanks : whether "is blank" is an input.
     missing_codes : values that the user declared to mean blank.
@@ -68,7 +68,7 @@ class Column:
     quantities: tuple[Quantity, ...] = ()
     levels: tuple[str, ...] = ()
     fill_level: str | None = None
-    pools_levels: bool = False
+    pooled_share: float = 0.0
     blank_share: float = 0.0
     marks_blanks: bool = False
     missing_codes: tuple[str, ...] = ()

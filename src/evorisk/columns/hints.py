@@ -14,7 +14,8 @@ KINDS = ("number", "category", "grade", "pressure", "date", "date-dmy", "date-md
 
 @dataclass(frozen=True)
 class Hints:
-    """
+    """Overrides, by column name.
+
     Attributes
     ----------
     kinds : the kind to read a column as.
@@ -36,13 +37,14 @@ class Hints:
         for kind in self.kinds.values():
             if kind not in KINDS:
                 raise InputError(f'--kind: there is no kind "{kind}". Use one of {listed(KINDS)}.')
+        keep = [self.keep] if isinstance(self.keep, str) else self.keep
         codes = {
             name: np.array(given, object).ravel().tolist() for name, given in self.missing.items()
         }
         return Hints(
             {require_column(name, names, "--kind"): kind for name, kind in self.kinds.items()},
             {require_column(name, names, "--missing"): given for name, given in codes.items()},
-            [require_column(name, names, "--keep") for name in self.keep],
+            [require_column(name, names, "--keep") for name in keep],
         )
 
     def within(self, names: Collection[str]) -> "Hints":

@@ -15,6 +15,7 @@ from evorisk.errors import InputError, listed, suggestion
 
 _YES = frozenset({"1", "true", "yes", "y", "positive", "pos", "+", "是", "阳性"})
 _NO = frozenset({"0", "false", "no", "n", "negative", "neg", "-", "否", "阴性"})
+_HEALTHY = _NO | {"healthy", "normal", "control", "well", "none", "alive", "benign", "正常"}
 _RULE = re.compile(r"(>=|<=|[<>≤≥]) ?(-?\d+(?:[.,]\d+)?)")
 _COMPARISONS = {
     ">": operator.gt,
@@ -59,6 +60,12 @@ def plain_positives(labels: Iterable[str]) -> list[str]:
     labels = list(labels)
     plain = all(key(label) in _YES | _NO for label in labels)
     return [label for label in labels if plain and key(label) in _YES]
+
+
+def likely_positive(labels: Sequence[str]) -> str:
+    """Return the last of two labels, as scikit-learn would, unless that one means healthy."""
+    first, last = labels
+    return first if key(last) in _HEALTHY and key(first) not in _HEALTHY else last
 
 
 def label_rows(

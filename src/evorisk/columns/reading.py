@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +16,7 @@ from evorisk.tables.spelling import BLANKS, folded, spelled, tidy
 
 _AMBIGUOUS = re.compile(r"[-+<>≤≥= ]*[1-9]\d{0,2},\d{3} ?%?")
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+_SAMPLE = 10_000
 _WIDTHS = {"category": 0, "pressure": 2}
 
 
@@ -59,7 +60,7 @@ def factorize(series: pl.Series) -> tuple[list[str], Integers]:
 def read_cells(column: Column, series: pl.Series) -> Reading:
     """Read one column. Each distinct text is read once."""
     if column.kind == "number" and (series.dtype.is_numeric() or series.dtype == pl.Boolean):
-        values = series.cast(pl.Float64).to_numpy()[np.newaxis]
+        values = _as_typed(series.cast(pl.Float64).to_numpy())[np.newaxis]
         return _without_codes(column, values, [], np.broadcast_to(-1, len(series)))
     texts, rows = factorize(without_times(series) if column.kind == "date" else series)
     keys = [key(text) for text in texts]
@@ -84,13 +85,28 @@ def read_cells(column: Column, series: pl.Series) -> Reading:
 
 def read_column(column: Column, table: pl.DataFrame, columns: Mapping[str, Column]) -> Reading:
     """Read a column of `table`. A date of birth gives the age at its partner's date."""
-    reading = read_cells(column, table[column.name])
     if column.kind != "date" or column.partner is None:
-        return reading
-    visits = read_cells(columns[column.partner], table[column.partner])
+        return read_cells(column, table[column.name])
+    both = with_day_order(table, column, columns[column.partner])
+    reading, visits = (read_cells(date, table[date.name]) for date in both)
     ages = dates.age(reading.values, visits.values)
     codes = np.where(visits.codes >= 0, visits.codes + len(reading.words), reading.codes)
     return Reading(ages, reading.words + visits.words, codes, np.isnan(ages[0]) & (codes < 0))
+
+
+def with_day_order(table: pl.DataFrame, *both: Column) -> tuple[Column, ...]:
+    """Settle whether the day comes first: by a column's own dates, the other's, or as fitted."""
+    shown = [
+        dates.day_order(without_times(table[c.name]).unique().cast(pl.String).drop_nulls())
+        for c in both
+    ]
+    settled = []
+    for column, own in zip(both, shown, strict=True):
+        evidence = (own, *shown, column.day_first, *(other.day_first for other in both))
+        settled.append(
+            replace(column, day_first=next((x for x in evidence if x is not None), None))
+        )
+    return tuple(settled)
 
 
 def without_times(series: pl.Series) -> pl.Series:
@@ -103,12 +119,9 @@ def without_times(series: pl.Series) -> pl.Series:
 
 def _reader(column: Column, keys: list[str]) -> cells.Reader:
     if column.kind == "date":
-        # A table that shows its own order of day and month overrides the fitted one.
-        shown = dates.day_order(keys)
-        day_first = column.day_first if shown is None else shown
-        if day_first is None:
+        if column.day_first is None:
             dates.require_order(column.name, keys)
-        return partial(dates.read_date, day_first=day_first)
+        return partial(dates.read_date, day_first=column.day_first)
     if column.scale:
         return cells.grade_reader(column.scale)
     readers: dict[str, cells.Reader] = {
@@ -116,6 +129,19 @@ def _reader(column: Column, keys: list[str]) -> cells.Reader:
         "pressure": cells.read_pressure,
     }
     return readers.get(column.kind, lambda _: None)
+
+
+def _as_typed(values: Floats) -> Floats:
+    """Undo storage in float32, which turns 1.1 into 1.10000002 and so moves it across a cut."""
+    for part in (values[:: len(values) // _SAMPLE + 1], values):
+        with np.errstate(over="ignore", invalid="ignore"):
+            stored = (part.astype(np.float32) == part) & (part * 1024 % 1 > 0)
+        if not stored.any():
+            return values
+    shortest = pl.Series(values[stored].astype(np.float32)).cast(pl.String)
+    values = values.copy()
+    values[stored] = shortest.cast(pl.Float64).to_numpy()
+    return values
 
 
 def _without_codes(column: Column, values: Floats, words: list[str], codes: Integers) -> Reading:

@@ -7,9 +7,9 @@ import numpy as np
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.column import FEWEST, Column, Quantity
-from evorisk.columns.encoding import counts_as_blank, level_codes
+from evorisk.columns.encoding import UNKNOWN, counts_as_blank, level_codes
 from evorisk.columns.reading import Reading, key
-from evorisk.columns.rounding import readable
+from evorisk.columns.rounding import readable, significant
 
 MOST_LEVELS = 50
 _SAMPLE = 100_000
@@ -30,12 +30,14 @@ def summarise(column: Column, reading: Reading, patients: Integers | None) -> Co
         quantities=quantities,
         levels=tuple(sorted(levels, key=key)),
         fill_level=levels[0] if levels and column.kind == "category" else None,
-        pools_levels=len(levels) < len(counts),
     )
     codes = level_codes(column, reading)
     blanks, rows = int(counts_as_blank(column, reading, codes).sum()), len(codes)
     column = replace(
-        column, blank_share=round(blanks / rows, 4), marks_blanks=FEWEST <= blanks <= rows - FEWEST
+        column,
+        pooled_share=significant(float((codes == UNKNOWN).mean()), 2),
+        blank_share=significant(blanks / rows, 3),
+        marks_blanks=FEWEST <= blanks <= rows - FEWEST,
     )
     usual = (codes == column.levels.index(levels[0])).sum() + blanks if levels else rows
     varies = any(low < high for low, high in (quantity.clamp for quantity in quantities))
@@ -63,7 +65,6 @@ def _quantity(name: str, values: Floats) -> Quantity:
     finite = values[np.abs(values) < _HUGE]
     if len(finite) < FEWEST:  # Any figure would be a patient's own, so every value becomes 0.
         return Quantity(name, 0.0, (0.0, 0.0), (-_HUGE, _HUGE))
-    least, most = float(finite.min()), float(finite.max())
     ordered = np.sort(finite[:: len(finite) // _SAMPLE + 1])
     # The clamp leaves out half a percent at each end, but never all that varies.
     fewest = min(FEWEST - 1, len(ordered) // 20)
@@ -71,16 +72,33 @@ def _quantity(name: str, values: Floats) -> Quantity:
     if ordered[cut] == ordered[-1 - cut]:
         ordered, cut = np.sort(finite), fewest
     low, middle, high = ordered[[cut, len(ordered) // 2, -1 - cut]].tolist()
+    least, most = _extremes(finite, ordered[fewest], ordered[-1 - fewest])
     clamp, top = (readable(low, high - low), readable(high, high - low)), None
     fill = min(max(readable(middle, high - low), clamp[0]), clamp[1])
     if (values == np.inf).any():  # These rank above every number, however few they are.
         most = top = readable(most + abs(most) / 4 + 1, abs(most) + 1, math.ceil)
         clamp = (clamp[0], top)
-    return Quantity(name, fill, clamp, _accepted(least, most), top)
+    return Quantity(name, fill, clamp, _accepted(least, most, len(finite)), top)
 
 
-def _accepted(least: float, most: float) -> tuple[float, float]:
-    """Widen by half the span at each end, but to no less than half of a least value above 0."""
-    span = most - least or abs(most) or 1.0
-    low = least - span / 2 if least < 0 else max(least - span / 2, least / 2)
-    return readable(low, 4 * span, math.floor), readable(most + span / 2, 4 * span, math.ceil)
+def _extremes(values: Floats, low: float, high: float) -> tuple[float, float]:
+    """Return the least and greatest value, less any stray 0 or 999 far beyond `low` and `high`."""
+    floor, ceiling = _widened(low, high, 2.0, low / 4 if low > (high - low) / 10 else 0)
+    least, most = float(values.min()), float(values.max())
+    if low < high and (least < floor or most > ceiling):
+        values = values[(values >= floor) & (values <= ceiling)]
+        return float(values.min()), float(values.max())
+    return least, most
+
+
+def _accepted(least: float, most: float, count: int) -> tuple[float, float]:
+    """The more values there were, the less often a new one passes their extremes."""
+    margin = 0.5 if count < 1_000 else 0.25
+    low, high = _widened(least, most, margin, least * (1 - margin))
+    return readable(low, high - low, math.floor), readable(high, high - low, math.ceil)
+
+
+def _widened(low: float, high: float, margin: float, positive_floor: float) -> tuple[float, float]:
+    """Add `margin` spans at each end. A measurement that is never negative stays so."""
+    more = margin * (high - low or abs(high) or 1.0)
+    return (low - more if low < 0 else max(low - more, positive_floor)), high + more

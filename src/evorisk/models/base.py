@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from evorisk.columns.column import Column
 from evorisk.columns.encoding import encode
 from evorisk.columns.hints import Hints
 from evorisk.columns.inference import infer_columns
-from evorisk.columns.outcome import plain_positives
+from evorisk.columns.outcome import Outcome, likely_positive, plain_positives
 from evorisk.columns.reading import Reading, read_column
 from evorisk.errors import InputError, UnreliableRiskWarning, listed, suggestion
 from evorisk.models import screening
@@ -33,7 +34,7 @@ from evorisk.models.screening import Status
 from evorisk.scoring import costs
 from evorisk.scoring.groups import patient_numbers
 from evorisk.tables.frames import as_frame, column_names
-from evorisk.tables.spelling import find_column, spelled
+from evorisk.tables.spelling import find_column, folded, spelled
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,12 @@ class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
         X = self._checked(X)
         table = as_frame(X)
         validate_data(self, X if column_names(X) is None else table, y, skip_check_array=True)
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        y = column_or_1d(y, warn=True)
+        if y.dtype == object and any(
+            folded(spelled(label)) in ("", "nan", "<na>") for label in set(y)
+        ):
+            raise InputError("y has blanks. Leave those rows out.")
+        y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(table, y, groups)
         cases = self._set_classes(y)
         self.cost_ratio_ = costs.resolve_cost_ratio(self.cost_ratio, cases)
@@ -138,9 +144,13 @@ class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.columns_ = infer_columns(table, hints, patients)
         return Cohort(table, cases, patients)
 
+    def _provenance(self, cohort: Cohort, seed: int, interrupted: bool) -> Provenance:
+        labels = [spelled(label) for label in self.classes_.tolist()]
+        outcome = Outcome("y", (labels.pop(self._case_index),), tuple(labels))
+        rows, positives = len(cohort.cases), int(cohort.cases.sum())
+        return Provenance(version("evorisk"), seed, rows, positives, outcome, interrupted)
+
     def _set_classes(self, y: Any) -> Flags:
-        if y.dtype == object and any(label is None for label in y):
-            raise InputError("y has blanks. Leave those rows out.")
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         labels = self.classes_.tolist()
@@ -156,7 +166,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
         elif len(plain := plain_positives(spellings)) == 1:
             self.pos_label_ = spellings[plain[0]]
         elif self.cost_ratio == 1:
-            self.pos_label_ = labels[1]
+            self.pos_label_ = spellings[likely_positive(list(spellings))]
         else:
             raise InputError(f"Say with pos_label which of {labels} is the disease.")
         return np.asarray(y == self.pos_label_)
@@ -164,7 +174,11 @@ class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _checked(self, X: Any) -> Any:
         if isinstance(X, list | tuple) and len(X) and np.asarray(X).dtype.kind == "U":
             X = np.array(X, object)
-        if hasattr(X, "columns") and min(X.shape):
+        if isinstance(X, pl.LazyFrame):
+            X = X.collect()
+        if hasattr(X, "columns"):
+            if not min(X.shape):
+                raise InputError("The table has no rows, or no columns.")
             return X
         return check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Executor
 from copy import copy
 from dataclasses import replace
-from importlib.metadata import version
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,7 +16,6 @@ from evorisk.evolution.threads import thread_pool
 from evorisk.models.base import RiskClassifier
 from evorisk.models.finishing import finish
 from evorisk.models.formula import Formula
-from evorisk.models.provenance import Provenance
 from evorisk.models.wording import formula_text
 
 if TYPE_CHECKING:
@@ -134,9 +132,7 @@ class FormulaClassifier(RiskClassifier):
                 self.formulas_ = self._finished(search, inputs, pool)
             except KeyboardInterrupt:
                 self.formulas_, interrupted = self._finished(search, inputs, pool), True
-        self.provenance_ = Provenance(
-            version("evorisk"), seed, len(cohort.cases), int(cohort.cases.sum()), interrupted
-        )
+        self.provenance_ = self._provenance(cohort, seed, interrupted)
         if interrupted:
             raise KeyboardInterrupt
         return self

@@ -14,14 +14,14 @@ class Provenance:
     ----------
     version : of evorisk.
     seed : of the search.
-    outcome, id_column, validation : known only where the whole `fit` workflow made the model.
+    id_column, validation : known only where the whole `fit` workflow made the model.
     """
 
     version: str
     seed: int
     rows: int
     positives: int
+    outcome: Outcome
     interrupted: bool = False
-    outcome: Outcome | None = None
     id_column: str | None = None
     validation: Metrics | None = None

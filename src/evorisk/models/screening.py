@@ -16,7 +16,7 @@ from evorisk.tables.spelling import spelled
 SELDOM = 0.01  # the share of fitted rows below which a blank is unusual
 _MOST_UNUSUAL = 0.25  # of the model's importance
 _FEWEST_TO_COMPARE = 5
-_UNIT_FACTOR = 2
+_MANY = 30
 
 
 class Status(StrEnum):
@@ -38,7 +38,7 @@ def statuses(
         unknown = level_codes(column, reading) == UNKNOWN
         absent = reading.blank & (column.blank_share < SELDOM)
         if column.kind == "category":  # A level never seen tells as little as a blank does.
-            absent |= unknown & (not column.pools_levels)
+            absent |= unknown & (column.pooled_share < SELDOM)
         else:
             unreadable |= unknown
         all_blank &= reading.blank
@@ -85,10 +85,8 @@ def check_units(column: Column, reading: Reading) -> None:
         known = values[np.isfinite(values)]
         if len(known) < _FEWEST_TO_COMPARE or quantity.fill <= 0 or column.kind != "number":
             continue
-        middle, (low, high) = float(np.median(known)), quantity.clamp
-        far = middle > 0 and not 1 / _UNIT_FACTOR < middle / quantity.fill < _UNIT_FACTOR
-        # Among many rows, even a middle inside the clamp can be too far from the fitted one.
-        if far and (not low <= middle <= high or _is_shifted(known, low, high)):
+        middle = float(np.median(known))
+        if middle > 0 and _is_shifted(known, middle, quantity):
             raise InputError(
                 f'Column "{column.name}" seems to be in other units: its middle value is '
                 f"{middle:.4g}, and was {spelled(quantity.fill)} in fitting. Convert it, {remedy}"
@@ -101,8 +99,13 @@ def check_units(column: Column, reading: Reading) -> None:
         )
 
 
-def _is_shifted(values: Floats, low: float, high: float) -> bool:
-    return len(values) >= 30 and max((values < low).mean(), (values > high).mean()) > 0.25
+def _is_shifted(values: Floats, middle: float, quantity: Quantity) -> bool:
+    low, high = quantity.clamp
+    factor = max(middle / quantity.fill, quantity.fill / middle)
+    beyond = max((values < low).mean(), (values > high).mean())
+    if len(values) < _MANY:
+        return bool(factor >= 2 and beyond > 0.5)
+    return bool((factor >= 2 and beyond > 0.25) or (factor >= 1.5 and beyond > 0.5))
 
 
 def _is_outside(quantity: Quantity, values: Floats) -> Flags:

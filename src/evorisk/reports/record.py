@@ -17,7 +17,7 @@ def to_json(results: Results) -> bytes:
         "simulated": results.simulated,
         "interrupted": facts.interrupted,
         "seed": facts.seed,
-        "outcome": facts.outcome and asdict(facts.outcome),
+        "outcome": asdict(facts.outcome),
         "rows": facts.rows,
         "positives": facts.positives,
         "left_out": {"blank_outcome": results.blank_outcomes, "other": results.other_outcomes},

@@ -60,7 +60,7 @@ def audit_table(
     """Audit `table`. `set_aside` gives the reason for each column that the user left out."""
     by_name = {column.name: column for column in columns}
     leak_test = None if cases is None else LeakTest(cases, grouping.numbers)
-    findings = [*_left_out(columns), *_repeats(grouping)]
+    findings = [*_decisions(columns), *_repeats(grouping)]
     notes = []
     for series in table:
         name = series.name
@@ -69,7 +69,7 @@ def audit_table(
         if column.inputs:
             reading = read_column(column, table, by_name)
             blanks = int(reading.blank.sum())
-            findings += oddities(column, reading)
+            findings += oddities(column, reading, series)
             for found in leak_test.findings(name, reading) if leak_test else ():
                 kept = found.level == "stop" and name in keep
                 findings.append(replace(found, level="warning") if kept else found)
@@ -90,11 +90,15 @@ def describe(column: Column) -> str:
     if column.kind == "date":
         return f'age at "{column.partner}", mostly {spans}' if column.partner else "gives the age"
     parts = [spans and f"mostly {spans}", listed(column.levels)]
-    pooled = ["rare levels pooled"] * (column.pools_levels and column.kind == "category")
+    pooled = ["rare levels pooled"] * (column.pooled_share > 0 and column.kind == "category")
     return "; ".join(filter(None, parts + pooled))
 
 
-def _left_out(columns: tuple[Column, ...]) -> Iterator[Finding]:
+def _decisions(columns: tuple[Column, ...]) -> Iterator[Finding]:
+    for column in columns:
+        if column.kind == "date" and column.partner:
+            message = f'The age is worked out from "{column.name}" and "{column.partner}".'
+            yield Finding("note", "age", (column.name, column.partner), message)
     for reason, message in _LEFT_OUT.items():
         if names := tuple(column.name for column in columns if column.reason == reason):
             yield Finding("note", reason, names, message.format(listed(names, 20)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from evorisk.arrays import Floats
 from evorisk.columns.column import FEWEST, Column
@@ -15,10 +16,17 @@ from evorisk.tables.spelling import spelled
 _MANY_VALUES = 20
 
 
-def oddities(column: Column, reading: Reading) -> Iterator[Finding]:
+def oddities(column: Column, reading: Reading, cells: pl.Series) -> Iterator[Finding]:
     if column.kind == "category":
         return
     name = column.name
+    textual = column.kind == "number" and cells.dtype == pl.String
+    if textual and (dashes := int(cells.str.strip_chars().is_in(["-", "−"]).sum())) >= FEWEST:
+        message = (
+            f'"{name}" has {_cells(dashes)} of "-", taken as blank. If they mean none, write them '
+            f'as 0, or pass --kind "{name}=category".'
+        )
+        yield Finding("warning", "dashes", (name,), message)
     if column.levels:
         message = f'"{name}" has words that each keep an indicator: {listed(column.levels)}.'
         yield Finding("note", "words", (name,), message)

@@ -13,7 +13,7 @@ import polars as pl
 from evorisk.errors import InputError
 from evorisk.tables import layout, limits
 from evorisk.tables.lines import numbered_rows, read_rows
-from evorisk.tables.numbers import decode_numbers, narrowed
+from evorisk.tables.numbers import EXACT, decode_numbers, narrowed
 from evorisk.tables.spelling import BLANKS, find_column
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: a comma may be a decimal mark.
@@ -63,6 +63,8 @@ def read_delimited(
                 cells = dialect.parse(data)
     if cells is None:
         cells = read_rows(data.decode(), dialect.skip, dialect.width, delimiter=dialect.separator)
+    if b'"' in data:
+        _check_quotes(cells, dialect)
     table = layout.under_header(cells, dialect.header)
     return decode_numbers(table, decimal, text, semicolons=dialect.separator == ";")
 
@@ -74,7 +76,17 @@ def _find_dialect(head: str, header: bool | None) -> _Dialect:
     separator = max(heads, key=lambda candidate: _usual_width(heads[candidate].values())[1])
     ends, rows = [0, *heads[separator]], list(heads[separator].values())
     names, start = layout.find_header(rows, header)
-    return _Dialect(separator, names, ends[start], max(len(names), _usual_width(rows[start:])[0]))
+    width, body = max(len(names), _usual_width(rows[start:])[0]), [r for r in rows[start:] if r]
+    if (
+        names
+        and len(names) == width - 1
+        and any(row[width - 1 :] not in ([], [""]) for row in body)
+    ):
+        # R writes row names with no header over them.
+        if len({row[0] for row in body}) < len(body):
+            raise InputError(f"its header has {len(names)} names for {width} columns. Add one.")
+        names = ["", *names]
+    return _Dialect(separator, names, ends[start], width)
 
 
 def _head_rows(head: str, separator: str) -> dict[int, list[str]]:
@@ -105,12 +117,7 @@ def _parse_typed(
     cells = dialect.parse(head)
     exact = {str(i) for i, name in enumerate(dialect.header) if find_column(name, text)}
     careful = decode_numbers(cells, decimal, exact)
-    # Whole numbers that seldom repeat may be IDs, and a later one may be `007`.
-    numbers = [
-        s.name
-        for s in careful
-        if s.dtype.is_float() or (s.dtype.is_integer() and 1 < s.n_unique() < len(s) / 4)
-    ]
+    numbers = [s.name for s in careful if s.dtype.is_float() or _holds_counts(s)]
     agreeing = {}
     for mark in ".,":
         quick = dialect.parse(head, numbers, decimal_comma=mark == ",", ignore_errors=True)
@@ -128,4 +135,29 @@ def _parse_typed(
     typed = dialect.parse(
         data, agreeing[mark], decimal_comma=mark == ",", null_values=blanks or None
     )
-    return typed.with_columns(narrowed(typed.select(agreeing[mark]))), decimal or shown
+    converted = narrowed(typed.select(agreeing[mark]))
+    wholes = [s for s in converted if careful[s.name].dtype.is_integer() and s.dtype.is_float()]
+    if any((series.abs() >= EXACT).any() for series in wholes):
+        return None, decimal
+    return typed.with_columns(converted), decimal or shown
+
+
+def _holds_counts(series: pl.Series) -> bool:
+    """Say whether whole numbers keep coming back. Others may be IDs, and a later one `007`."""
+    if not series.dtype.is_integer() or series.n_unique() < 2:
+        return False
+    early, late = series[: len(series) // 2], series[len(series) // 2 :].drop_nulls()
+    return late.is_in(early.implode()).sum() > 0.9 * len(late)
+
+
+def _check_quotes(cells: pl.DataFrame, dialect: _Dialect) -> None:
+    """Refuse a cell that holds whole rows, as the text between two ditto marks does."""
+    for series in cells.select(pl.selectors.string()):
+        broken = series.filter(series.str.contains("\n", literal=True))
+        breaks = broken.str.count_matches("\n", literal=True)
+        separators = broken.str.count_matches(dialect.separator, literal=True)
+        if dialect.width > 2 and (separators == breaks * (dialect.width - 1)).any():
+            raise InputError(
+                f"a stray quotation mark in column {int(series.name) + 1} joins several rows into "
+                "one cell. Remove such marks."
+            )

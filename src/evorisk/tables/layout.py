@@ -13,10 +13,10 @@ Rows = Sequence[Sequence[str]]
 HEAD_ROWS = 200
 _NUMERIC = re.compile(r"[-+<>]?\d[\d.,/: -]*%?")
 _UNIT = re.compile(
-    r"-|%|°[cf]|[cm]m|kg|lbs?|fl|pg|mm ?hg|bpm|y(ea)?rs?|days|岁"
-    r"|\S*/ ?(\S?l|m2|mm3|min|mol|[hl]pf)"
+    r"units?|单位|%|°[cf]|[cm]m|kg|lbs?|fl|pg|mm ?hg|bpm|y(ea)?rs?|days|岁"
+    r"|([^\d\s]*|[x×*]?10\S*)/ ?(\S?l|m2|mm3|min|mol|[hl]pf)"
 )
-_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|合计|总计|平均值?|```)[:：]?", re.I)
+_SUMMARY = re.compile(r"((grand )?totals?|average|mean|median|合计|总计|平均值?|```)[:：]?", re.I)
 
 
 def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
@@ -33,6 +33,7 @@ def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
     if header is False:
         return [], next(i for i, count in enumerate(filled) if count >= min(2, widest))
     wide = [i for i, count in enumerate(filled) if count >= max(min(2, widest), widest / 2)]
+    wide = [i for i in wide if not _is_form(rows[i])] or wide
     # Of the rows of words above the data, the header is the first that is about as full as any.
     above = list(takewhile(lambda i: not _is_data(rows[i], rows[i + 1 :]), wide))
     for position in above:
@@ -45,6 +46,12 @@ def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
         f"it seems to have no header: its first row is {listed(rows[first], 4)}. Pass --no-header "
         "to call the columns column_1, column_2 and so on, or --header if these are their names."
     )
+
+
+def _is_form(row: Sequence[str]) -> bool:
+    """Say whether a row is labels and their answers: "Hospital:", "North", "Ward:", "3"."""
+    labels = [cell.endswith((":", "：")) for cell in row if cell]
+    return all(labels[::2]) and not any(labels[1::2])
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
@@ -62,10 +69,12 @@ def _starts_with_units(rows: Rows) -> bool:
     """Say whether the first row is a line of units, such as `mg/dL`, over rows of numbers."""
     if len(rows) < 2 or not (cells := [cell for cell in rows[0] if cell]):
         return False
-    units = [cell for cell in cells if _UNIT.fullmatch(folded(cell).strip("()[]"))]
-    # A dash is also a grade, so a patient's row can hold little else.
-    named = any(unit != "-" for unit in units) or (len(units) == len(cells) and not rows[0][0])
-    return 2 * len(units) > len(cells) and named and not any(map(_NUMERIC.fullmatch, cells))
+    units = [bool(_UNIT.fullmatch(folded(cell).strip("()[]"))) for cell in rows[0]]
+    # A dash is also a grade, so only one over a column of numbers counts.
+    below = [*rows[1], *[""] * len(units)]
+    units += [c == "-" and bool(_NUMERIC.fullmatch(below[i])) for i, c in enumerate(rows[0])]
+    unnamed = not rows[0][0] or units[0]
+    return unnamed and sum(units) >= 0.7 * len(cells) and not any(map(_NUMERIC.fullmatch, cells))
 
 
 def distinct_names(header: Sequence[str], width: int) -> list[str]:

@@ -17,6 +17,7 @@ _EXAMINED_BYTES = 16 * 2**20
 
 
 def to_utf8(data: bytes) -> bytes:
+    data = data.removesuffix(b"\x1a")  # Old programs end a file so.
     found = chardet.detect(data, max_bytes=_EXAMINED_BYTES, include_encodings=_ENCODINGS)
     if (encoding := found["encoding"]) is None:
         raise InputError("it is not a table of a known format. Save it as CSV or xlsx.")

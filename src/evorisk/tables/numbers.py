@@ -1,7 +1,7 @@
 """Decimal marks and thousands separators, which belong to a file and not to a model."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import polars as pl
 
@@ -9,7 +9,7 @@ from evorisk.errors import InputError
 from evorisk.tables.spelling import BLANKS, find_column
 
 _GAP = r" '’\x{a0}\x{202f}"
-_EXACT = 2.0**53  # Floats hold every whole number below this.
+EXACT = 2.0**53  # Floats hold every whole number below this.
 _CELL = pl.col("cell")
 
 
@@ -49,11 +49,10 @@ def decode_numbers(
     if decimal == "," or semicolons or any(c.filter(_IRREGULAR).height for c in cells.values()):
         cells |= {s.name: _distinct(s) for s in texts if s.name not in cells}
         votes = {name: _votes(distinct) for name, distinct in cells.items()}
-        overall = sum(votes.values(), Counter[str]())
-        overall["."] += sum(s.dtype.is_float() for s in table)
+        overall = _table_mark(table, votes.values(), semicolons)
         respelled = []
         for series in texts:
-            mark = _majority(votes[series.name]) or decimal or _majority(overall)
+            mark = _majority(votes[series.name]) or decimal or overall
             if semicolons and not mark and len(unsure := cells[series.name].filter(_EITHER)):
                 raise ambiguous_number(series.name, unsure["cell"].sort()[0])
             respelled.append(_respelled(series, cells[series.name], mark))
@@ -83,6 +82,14 @@ def _votes(cells: pl.DataFrame) -> Counter[str]:
 
 def _majority(votes: Counter[str]) -> str | None:
     return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+
+
+def _table_mark(table: pl.DataFrame, votes: Iterable[Counter[str]], semicolons: bool) -> str | None:
+    """Return the mark that most columns show. One column of `1,3` may be a list of codes."""
+    columns = Counter(mark for cells in votes if (mark := _majority(cells)))
+    columns["."] += sum(series.dtype.is_float() for series in table)
+    mark = _majority(columns)
+    return None if mark == "," and columns[","] < 2 and not semicolons else mark
 
 
 def _respelled(series: pl.Series, cells: pl.DataFrame, mark: str | None) -> pl.Series:
@@ -115,7 +122,7 @@ def _as_numbers(original: pl.Series) -> pl.Series:
     if (floats := _floats(original)) is None:
         return original
     numbers = narrowed(pl.DataFrame({"cells": floats})).to_series().alias(original.name)
-    if numbers.dtype.is_float() and not (numbers.abs() >= _EXACT).any():
+    if numbers.dtype.is_float() and not (numbers.abs() >= EXACT).any():
         return numbers
     cells = original.str.strip_chars()
     if cells.filter(cells.str.starts_with("0")).str.contains(r"^0\d").any():
@@ -135,6 +142,6 @@ def narrowed(floats: pl.DataFrame) -> pl.DataFrame:
     floats = floats.with_columns(pl.col(name).fill_nan(None) for name in with_nan)
     whole = floats.columns
     for part in (floats.head(1_000), floats):
-        tests = part.select(whole).select(((each == each.floor()) & (each.abs() < _EXACT)).all())
+        tests = part.select(whole).select(((each == each.floor()) & (each.abs() < EXACT)).all())
         whole = [s.name for s in tests if s.item()]
     return floats.cast(dict.fromkeys(whole, pl.Int64))

@@ -8,6 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from evorisk.errors import InputError, listed, suggestion
 from evorisk.tables import layout, limits
+from evorisk.tables.cell_formats import formatted_cells
 from evorisk.tables.spelling import find_column, spelled
 
 
@@ -25,6 +26,8 @@ def read_workbook(data: bytes, sheet: str | None, header: bool | None) -> pl.Dat
     limits.check_shape(cells.height, cells.width)
     rows = [[spelled(cell) for cell in row] for row in cells.to_python()]
     top, left = cells.start or (0, 0)
+    for row_number, column, shown in formatted_cells(data, cells.name):
+        rows[row_number - top][column - left] = shown
     for (first, column), (last, _) in cells.merged_cell_ranges:
         # A cell merged down several rows, such as one patient's ID, holds for each of them.
         if first >= top and 0 <= column - left < cells.width:

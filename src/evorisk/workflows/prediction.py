@@ -86,7 +86,7 @@ def predict(
     names = column_names(table) or []
     if id is not None:
         require_column(id, names, "--id")
-    risks = model.assess(table, trust=keep)
+    risks = model.assess(table, trust=[keep] if isinstance(keep, str) else keep)
     if name := next(filter(None, (find_column(name, names) for name in wanted)), None):
         heading = distinct_names([*risks.columns, name], risks.width + 1)[-1]
         risks.insert_column(0, _as_text(as_series(heading, table, names.index(name))))

@@ -12,12 +12,12 @@ import polars as pl
 from evorisk.columns import units
 from evorisk.columns.column import Column
 from evorisk.columns.hints import Hints
-from evorisk.columns.identifiers import holds_identifiers, holds_names
+from evorisk.columns.identifiers import patient_ids
 from evorisk.columns.inference import infer_columns
 from evorisk.columns.outcome import Labels, label_rows
 from evorisk.columns.reading import read_cells
 from evorisk.errors import InputError
-from evorisk.scoring.groups import count_repeats, patient_numbers
+from evorisk.scoring.groups import patient_numbers
 from evorisk.studies.audit import Audit, audit_table
 from evorisk.studies.grouping import Grouping, group_rows
 from evorisk.tables.frames import as_frame, without
@@ -96,7 +96,7 @@ def prepare(
     table = without(table, [target])
     candidates = without(table, set_aside)
     hints = hints.within(candidates.columns)
-    ids = table[id] if id else _patient_ids(without(table, hints.wanted))
+    ids = table[id] if id else patient_ids(without(table, hints.wanted))
     columns = infer_columns(candidates, hints, None if ids is None else patient_numbers(ids))
     grouping = group_rows(table, columns, ids)
     cases = None if labels is None else labels.cases[labels.known]
@@ -146,10 +146,3 @@ def _set_aside(
             if first in dropped and name not in hints.keep:
                 reasons[name] = f'dropped with "{first}", the same test'
     return reasons | dict.fromkeys(dropped, "dropped") | dict.fromkeys(_each(id), "the ID")
-
-
-def _patient_ids(table: pl.DataFrame) -> pl.Series | None:
-    """Return the identifier that best tells patients apart: one that repeats, if any does."""
-    found = [series for series in table if holds_identifiers(series)]
-    repeats = {series.name: count_repeats(patient_numbers(series)) for series in found}
-    return min(found, key=lambda s: (holds_names(s), repeats[s.name] or table.height), default=None)
