@@ -32,6 +32,7 @@ _ELITES = 32
 _MOVES = 6  # refits in a generation
 _LEAST_GAIN = 0.5  # in deviance
 _PATIENCE = 15  # generations with no move
+_TRIES_PER_INPUT = 100  # candidates with no move, which few inputs exhaust sooner
 _EXAMPLES = 128
 
 
@@ -77,6 +78,7 @@ class TermSearch:
         self._improve(founders, self._max_terms)
         self._draw_examples()
         idle, elites = 0, min(_ELITES, population_size // 4)
+        patience = min(_PATIENCE, 2 + _TRIES_PER_INPUT * len(founders) // population_size)
         history = evolve(
             founders,
             self._breed,
@@ -93,7 +95,7 @@ class TermSearch:
             self._draw_examples()
             yield
             idle = idle + 1 if self._draft is before else 0
-            if idle >= _PATIENCE and len(self._draft.terms) <= self._max_terms:
+            if idle >= patience and len(self._draft.terms) <= self._max_terms:
                 break
         self._eliminate(self._draft)
         self._eliminate(self.restored(self.best))
