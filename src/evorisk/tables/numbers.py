@@ -45,8 +45,10 @@ def decode_numbers(
     """
     texts = [s for s in table if s.dtype == pl.String and not find_column(s.name, text)]
     typed = _converted(texts)
+    result = table.with_columns(typed)
     cells = {s.name: _distinct(s) for s in typed if s.dtype == pl.String}
     if decimal == "," or semicolons or any(c.filter(_IRREGULAR).height for c in cells.values()):
+        texts = [s for s in texts if s.name in cells or s.str.contains(".", literal=True).any()]
         cells |= {s.name: _distinct(s) for s in texts if s.name not in cells}
         votes = {name: _votes(distinct) for name, distinct in cells.items()}
         overall = _table_mark(table, votes.values(), semicolons)
@@ -56,8 +58,8 @@ def decode_numbers(
             if semicolons and not mark and len(unsure := cells[series.name].filter(_EITHER)):
                 raise ambiguous_number(series.name, unsure["cell"].sort()[0])
             respelled.append(_respelled(series, cells[series.name], mark))
-        typed = _converted(respelled)
-    return table.with_columns(typed)
+        result = result.with_columns(_converted(respelled))
+    return result
 
 
 def ambiguous_number(column: str, cell: str) -> InputError:
