@@ -81,6 +81,15 @@ def test_a_planted_conjunction_is_found():
     assert all(part in first for part in ("x1 > 60", "x4 <= 30", " and "))
 
 
+def test_a_table_with_more_columns_than_cases_is_not_overfitted():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(2_400, 500))
+    truth = expit(2 * x[:, 0])
+    model = FormulaClassifier(random_state=0).fit(x[:400], rng.random(400) < truth[:400])
+    assert model.n_terms_ <= 3
+    assert np.abs(model.predict_proba(x[400:])[:, 1] - truth[400:]).mean() < 0.08
+
+
 def test_caps_are_hard_and_each_size_is_kept(exams):
     model = quick(max_terms=5, generations=30).fit(exams.drop("Class"), exams["Class"])
     assert [len(formula.terms) for formula in model.formulas_] == [0, 1, 2, 3, 4, 5]

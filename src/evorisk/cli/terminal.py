@@ -14,11 +14,11 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    _console().print(_inert(text), style=style, soft_wrap=True)
+    _print(_console(), text, style)
 
 
 def complain(text: str, style: str | None = None) -> None:
-    _console(stderr=True).print(_inert(text), style=style, soft_wrap=True)
+    _print(_console(stderr=True), text, style)
 
 
 def tabulate(headings: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int]) -> None:
@@ -49,6 +49,11 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
             bar.update(task, description=stage, completed=share)
 
         yield advance
+
+
+def _print(console: Console, text: str, style: str | None) -> None:
+    """Wrap at words on a screen, and not at all in a file."""
+    console.print(_inert(text), style=style, soft_wrap=not console.is_terminal)
 
 
 def _console(*, stderr: bool = False) -> Console:

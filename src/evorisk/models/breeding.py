@@ -14,6 +14,7 @@ from evorisk.expressions.variation import Vocabulary
 
 MOST_SYMBOLS = 9
 MOST_INPUTS = 3  # in one term; more gain next to nothing, and cannot be read
+CARDS_PER_INPUT = 32  # in the deck from which inputs are drawn
 _TOURNAMENT = 4
 _FRESH, _OWN = 0.15, 0.6  # the shares grown anew, and bred from the formula's own terms
 _CROSSOVER, _JOIN = 0.1, 0.5  # of those bred; the rest are mutated
@@ -28,7 +29,7 @@ def vocabulary_of(entries: Sequence[Input], inputs: Floats) -> Vocabulary:
         with np.errstate(all="ignore"):
             alike = np.corrcoef(inputs[conditions, :: inputs.shape[1] // _SAMPLE + 1])
         chances[conditions] = 1 / np.maximum(1, np.nansum(alike**2, axis=1))
-    deck = np.repeat(np.arange(len(entries)), np.ceil(32 * chances).astype(int))
+    deck = np.repeat(np.arange(len(entries)), np.ceil(CARDS_PER_INPUT * chances).astype(int))
     return Vocabulary([entry.range for entry in entries], frozenset(conditions), [], deck.tolist())
 
 

@@ -21,7 +21,7 @@ from evorisk.columns.column import Input
 from evorisk.evolution.loop import Generation, evolve
 from evorisk.expressions.interpreter import to_blocks
 from evorisk.expressions.programs import Program, inputs_of, variable
-from evorisk.models.breeding import breed, vocabulary_of
+from evorisk.models.breeding import CARDS_PER_INPUT, breed, vocabulary_of
 from evorisk.models.draft import Draft
 from evorisk.models.score_test import ScoreTest
 
@@ -36,11 +36,17 @@ _TRIES_PER_INPUT = 100  # candidates with no move, which few inputs exhaust soon
 _EXAMPLES = 128
 
 
-def price(term: Program) -> float:
+def price(term: Program, surcharge: float) -> float:
     """Return the deviance that a term must earn: more for each further symbol and input."""
-    if len(term) == 1:
-        return 3.0
-    return 4.0 + 2.5 * (len(term) - 1) + 3.0 * (len(set(inputs_of(term))) - 1)
+    inputs = len(set(inputs_of(term)))
+    plain = 3.0 if len(term) == 1 else 4.0 + 2.5 * (len(term) - 1) + 3.0 * (inputs - 1)
+    return plain + surcharge * inputs
+
+
+def input_surcharge(inputs: float, cases: Flags) -> float:
+    """The best of p useless inputs gains about 2 log p. Charge that as p nears the rarer class."""
+    crowding = inputs / min(cases.sum(), (~cases).sum())
+    return float(2 * np.log(max(inputs, 1)) * min(1, crowding) ** 2)
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class TermSearch:
         self._inputs, self._cases, self._max_terms = inputs, cases.astype(np.float64), max_terms
         self._vocabulary = vocabulary_of(entries, inputs)
         self._blocks = to_blocks(inputs, inputs[:, 0])
+        self._surcharge = input_surcharge(len(self._vocabulary.deck) / CARDS_PER_INPUT, cases)
         self._rng, self._rent = Random(seed), 0.0
         log_odds = np.log([cases.mean() / (1 - cases.mean())])
         self._draft = Draft.of([], log_odds, inputs, self._cases, _RIDGE)
@@ -177,13 +184,14 @@ class TermSearch:
         self._test = ScoreTest(draft, self._blocks, self._charges(draft.terms))
 
     def _record(self, draft: Draft) -> None:
-        size, objective = len(draft.terms), draft.fit.loss + sum(map(price, draft.terms))
+        size = len(draft.terms)
+        objective = draft.fit.loss + sum(price(term, self._surcharge) for term in draft.terms)
         known = self.records.get(size)
         if size <= self._max_terms and (known is None or objective < known.objective):
             self.records[size] = Record(draft.terms, draft.fit.weights, objective)
 
     def _charges(self, terms: Sequence[Program]) -> Floats:
-        return np.array([price(term) + self._rent for term in terms])
+        return np.array([price(term, self._surcharge) + self._rent for term in terms])
 
     def _total(self, draft: Draft) -> float:
         return draft.fit.loss + float(self._charges(draft.terms).sum())
