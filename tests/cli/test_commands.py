@@ -53,6 +53,18 @@ def test_extra_and_reordered_columns_change_no_prediction(cli, files):
     )
 
 
+def test_empty_rows_change_no_risk_and_are_named_where_no_id_can_match_rows(cli, files):
+    def predict(table, gap):
+        lines = table.write_csv().splitlines()
+        Path("t.csv").write_text("\n".join([*lines[:3], *gap, *lines[3:], ",,", ""]), "utf-8")
+        return cli("predict", "model.evorisk", "t.csv", *["--id", "ID"] * ("ID" in table))
+
+    clean, gapped = predict(files.drop("ID"), []), predict(files.drop("ID"), ["", ",,"])
+    assert gapped.out == clean.out
+    assert "empty rows were skipped (2)" in gapped.err
+    assert "skipped" not in clean.err + predict(files, [""]).err
+
+
 def test_demo_runs_the_whole_job_and_says_that_it_is_simulated(cli):
     run = cli("demo")
     assert (run.code, "simulated" in run.out, "8,787 rows" in run.out) == (0, True, True)

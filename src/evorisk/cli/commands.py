@@ -156,6 +156,12 @@ def predict(
     if out is None:
         sys.stdout.buffer.write(risks.to_csv())
         sys.stdout.flush()
+    if risks.unmatched_gaps:
+        complain(
+            f"Warning: empty rows were skipped ({risks.unmatched_gaps:,}) and there is no ID, so "
+            "the results do not line up with the table. Remove those rows, or pass --id.",
+            "yellow",
+        )
     tell = complain if out is None else say
     tell(printing.origin_sentence(fitted.provenance_))
     tell(printing.counts_sentence(risks))

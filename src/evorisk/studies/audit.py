@@ -112,7 +112,8 @@ def _repeats(grouping: Grouping) -> Iterator[Finding]:
         )
         yield Finding("note", "repeated patients", (grouping.id_column,), message)
     if grouping.twins:
-        count = f"{grouping.twins:,} rows are duplicates of an earlier row's inputs"
+        rows = "row is a duplicate" if grouping.twins == 1 else "rows are duplicates"
+        count = f"{grouping.twins:,} {rows} of an earlier row's inputs"
         if grouping.twins_joined:
             message = f"{count}, far more than chance gives. Each set stays in one fold."
             yield Finding("warning", "duplicates", (), message)

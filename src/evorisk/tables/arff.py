@@ -2,8 +2,6 @@
 
 import re
 
-import polars as pl
-
 from evorisk.errors import InputError
 from evorisk.tables import layout, limits
 from evorisk.tables.lines import read_rows
@@ -13,7 +11,7 @@ _DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.I | re.M)
 _COMMENT = re.compile(r"^[ \t]*%.*", re.M)
 
 
-def read_arff(text: str) -> pl.DataFrame:
+def read_arff(text: str) -> layout.Sheet:
     """Return the cells as text. ARFF libraries refuse the stray tabs and commas of real files."""
     text = _COMMENT.sub("", "\n".join(text.splitlines()))
     if not (data := _DATA.search(text)):

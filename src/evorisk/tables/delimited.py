@@ -43,7 +43,7 @@ class _Dialect:
 
 def read_delimited(
     data: bytes, header: bool | None, decimal: str | None, text: Collection[str]
-) -> pl.DataFrame:
+) -> layout.Sheet:
     """Read UTF-8 bytes into a table with its numbers decoded."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -65,8 +65,9 @@ def read_delimited(
         cells = read_rows(data.decode(), dialect.skip, dialect.width, delimiter=dialect.separator)
     if b'"' in data:
         _check_quotes(cells, dialect)
-    table = layout.under_header(cells, dialect.header)
-    return decode_numbers(table, decimal, text, semicolons=dialect.separator == ";")
+    table, gaps = layout.under_header(cells, dialect.header)
+    table = decode_numbers(table, decimal, text, semicolons=dialect.separator == ";")
+    return layout.Sheet(table, gaps)
 
 
 def _find_dialect(head: str, header: bool | None) -> _Dialect:

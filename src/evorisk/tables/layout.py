@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 import polars as pl
 
@@ -17,6 +18,13 @@ _UNIT = re.compile(
     r"|([^\d\s]*|[x×*]?10\S*)/ ?(\S?l|m2|mm3|min|mol|[hl]pf)"
 )
 _SUMMARY = re.compile(r"((grand )?totals?|average|mean|median|合计|总计|平均值?|```)[:：]?", re.I)
+
+
+class Sheet(NamedTuple):
+    """A table, and how many empty rows or repeated headers lay among its rows."""
+
+    table: pl.DataFrame
+    gaps: int = 0
 
 
 def find_header(rows: Rows, header: bool | None) -> tuple[list[str], int]:
@@ -98,7 +106,7 @@ def from_rows(rows: Rows, width: int) -> pl.DataFrame:
     return pl.DataFrame(padded, schema, orient="row").select(pl.all().replace("", None))
 
 
-def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
+def under_header(cells: pl.DataFrame, header: Sequence[str]) -> Sheet:
     """Name the columns, and remove empty rows, repeated headers, totals and empty margins."""
     named = [*header, *[""] * (cells.width - len(header))]
     # Each column narrows down the rows that the next must look at.
@@ -108,14 +116,15 @@ def under_header(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
         repeats = repeats.filter(_texts(series, repeats) == name)
         if not len(empty) and not len(repeats):
             break
-    if len(empty) or len(repeats):
-        cells = cells.filter(~pl.int_range(pl.len()).is_in([*empty, *repeats]))
+    if skipped := sorted({*empty, *repeats}):
+        cells = cells.filter(~pl.int_range(pl.len()).is_in(skipped))
+    gaps = sum(row - earlier < cells.height for earlier, row in enumerate(skipped))
     while cells.height > 1 and _is_summary(cells.row(-1)):
         cells = cells.head(-1)
     kept = [i for i, name in enumerate(named) if name or (_texts(cells[:, i]) != "").any()]
     table = cells[:, kept]
     table.columns = distinct_names([named[i] for i in kept], len(kept))
-    return table
+    return Sheet(table, gaps)
 
 
 def _is_summary(row: Sequence[object]) -> bool:

@@ -56,7 +56,12 @@ def read_table(
     >>> read_table(path).rows()
     [('007', 23.5)]
     """
-    path = Path(path)
+    return read_sheet(Path(path), sheet, header, decimal, text).table
+
+
+def read_sheet(
+    path: Path, sheet: str | None, header: bool | None, decimal: str | None, text: Collection[str]
+) -> layout.Sheet:
     if decimal not in (None, ".", ","):
         raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
     require_file(path)
@@ -64,15 +69,15 @@ def read_table(
         data, suffix = _unpacked(path)
         if sheet is not None and suffix not in _WORKBOOKS:
             raise InputError("it is not a workbook. Leave out --sheet.")
-        if (table := _read_by_suffix(data, suffix, sheet, header)) is not None:
-            table = decode_numbers(table, decimal, text)
+        if cells := _read_by_suffix(data, suffix, sheet, header):
+            table, gaps = decode_numbers(cells.table, decimal, text), cells.gaps
         else:
-            table = read_delimited(to_utf8(data), header, decimal, text)
+            table, gaps = read_delimited(to_utf8(data), header, decimal, text)
         limits.check_shape(*table.shape)
         limits.check_cells(table)
         if table.is_empty():
             raise InputError("it has no rows of data.")
-        return table
+        return layout.Sheet(table, gaps)
     except InputError as error:
         raise InputError(f"Cannot read {path}: {error}") from error
     except UnicodeError as error:
@@ -109,14 +114,14 @@ def _unpacked(path: Path) -> tuple[bytes, str]:
 
 def _read_by_suffix(
     data: bytes, suffix: str, sheet: str | None, header: bool | None
-) -> pl.DataFrame | None:
+) -> layout.Sheet | None:
     """Return the cells, or None if the suffix names no format but delimited text."""
     if suffix in _WORKBOOKS:
         return read_workbook(data, sheet, header)
     if suffix in statistical.SUFFIXES:
-        return statistical.read_statistical(data, suffix)
+        return layout.Sheet(statistical.read_statistical(data, suffix))
     if suffix in (".parquet", ".pq"):
-        return _read_parquet(data)
+        return layout.Sheet(_read_parquet(data))
     return read_arff(to_utf8(data).decode()) if suffix == ".arff" else None
 
 

@@ -3,7 +3,6 @@
 import io
 import zipfile
 
-import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from evorisk.errors import InputError, listed, suggestion
@@ -12,7 +11,7 @@ from evorisk.tables.cell_formats import formatted_cells
 from evorisk.tables.spelling import find_column, spelled
 
 
-def read_workbook(data: bytes, sheet: str | None, header: bool | None) -> pl.DataFrame:
+def read_workbook(data: bytes, sheet: str | None, header: bool | None) -> layout.Sheet:
     """Return one sheet's cells as text."""
     if zipfile.is_zipfile(io.BytesIO(data)):
         limits.check_bytes(

@@ -15,7 +15,7 @@ from evorisk.models.screening import Status
 from evorisk.storage.model_file import load
 from evorisk.tables.frames import as_series, column_names
 from evorisk.tables.layout import distinct_names
-from evorisk.tables.reading import read_table
+from evorisk.tables.reading import read_sheet
 from evorisk.tables.spelling import find_column, require_column
 from evorisk.tables.writing import to_csv, to_xlsx
 
@@ -24,9 +24,15 @@ _WRITERS = {".csv": to_csv, ".xlsx": to_xlsx}
 
 @dataclass(frozen=True)
 class Predictions:
-    """One row for each row of the table: the ID, `risk`, `high_risk`, `status` and `notes`."""
+    """One row for each row of the table: the ID, `risk`, `high_risk`, `status` and `notes`.
+
+    Attributes
+    ----------
+    unmatched_gaps : empty rows that were skipped in a table with no ID, which shift later rows.
+    """
 
     table: pl.DataFrame
+    unmatched_gaps: int
 
     @property
     def counts(self) -> dict[str, int]:
@@ -81,8 +87,9 @@ def predict(
         model = load(model)
     identifiers = [column.name for column in model.columns_ if column.reason == "identifier"]
     wanted = [name for name in (id, model.provenance_.id_column, *identifiers) if name]
+    gaps = 0
     if isinstance(table, str | PathLike):
-        table = read_table(table, sheet=sheet, header=header, decimal=decimal, text=wanted)
+        table, gaps = read_sheet(Path(table), sheet, header, decimal, wanted)
     names = column_names(table) or []
     if id is not None:
         require_column(id, names, "--id")
@@ -92,7 +99,7 @@ def predict(
         risks.insert_column(0, _as_text(as_series(heading, table, names.index(name))))
     if out is not None:
         write_files({Path(out): _WRITERS[Path(out).suffix.lower()](risks)})
-    return Predictions(risks)
+    return Predictions(risks, unmatched_gaps=0 if name else gaps)
 
 
 def _check_output(out: Path, table: Any, force: bool) -> None:
