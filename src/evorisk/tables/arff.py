@@ -12,7 +12,7 @@ _COMMENT = re.compile(r"^[ \t]*%.*", re.M)
 
 
 def read_arff(text: str) -> layout.Sheet:
-    """Return the cells as text. ARFF libraries refuse the stray tabs and commas of real files."""
+    """Return the cells as text. SciPy's reader refuses the stray spaces of real files."""
     text = _COMMENT.sub("", "\n".join(text.splitlines()))
     if not (data := _DATA.search(text)):
         raise InputError("it has no @data line, so it is not ARFF.")
