@@ -4,8 +4,13 @@ import os
 import secrets
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeGuard
 
 from evorisk.errors import InputError, suggestion
+
+
+def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(value, str | os.PathLike)
 
 
 def require_file(path: Path) -> None:

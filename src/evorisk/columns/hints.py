@@ -4,10 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from evorisk.errors import InputError, listed
-from evorisk.tables.spelling import require_column
+from evorisk.tables.spelling import each_spelled, require_column
 
 KINDS = ("number", "category", "grade", "pressure", "date", "date-dmy", "date-mdy", "ignored")
 
@@ -37,14 +35,11 @@ class Hints:
         for kind in self.kinds.values():
             if kind not in KINDS:
                 raise InputError(f'--kind: there is no kind "{kind}". Use one of {listed(KINDS)}.')
-        keep = [self.keep] if isinstance(self.keep, str) else self.keep
-        codes = {
-            name: np.array(given, object).ravel().tolist() for name, given in self.missing.items()
-        }
+        codes = {name: each_spelled(given) for name, given in self.missing.items()}
         return Hints(
             {require_column(name, names, "--kind"): kind for name, kind in self.kinds.items()},
             {require_column(name, names, "--missing"): given for name, given in codes.items()},
-            [require_column(name, names, "--keep") for name in keep],
+            [require_column(name, names, "--keep") for name in each_spelled(self.keep)],
         )
 
     def within(self, names: Collection[str]) -> "Hints":

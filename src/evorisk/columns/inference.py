@@ -14,7 +14,6 @@ from evorisk.columns.hints import Hints
 from evorisk.columns.identifiers import holds_identifiers
 from evorisk.columns.reading import read_column
 from evorisk.columns.summary import is_free_text, summarise
-from evorisk.tables.spelling import spelled
 
 _LARGE = 100_000  # rows, from which threads pay
 
@@ -70,4 +69,4 @@ def _outline(series: pl.Series, hints: Hints, wanted: bool) -> Column:
         column = kinds.guess_kind(series)
     if not wanted and column.kind == "number" and kinds.is_follow_up(series):
         return _ignored(name, "follow-up time")
-    return replace(column, missing_codes=tuple(map(spelled, hints.missing.get(name, ()))))
+    return replace(column, missing_codes=tuple(hints.missing.get(name, ())))

@@ -54,6 +54,11 @@ class Labels:
     def known(self) -> Flags:
         return ~(self.blank | self.other)
 
+    @property
+    def known_cases(self) -> Flags:
+        """`cases`, on the rows that have an outcome."""
+        return self.cases[self.known]
+
 
 def plain_positives(labels: Iterable[str]) -> list[str]:
     """Return the labels that say yes, if all the others say no."""

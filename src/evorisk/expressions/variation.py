@@ -11,7 +11,15 @@ from random import Random
 
 from evorisk.columns.rounding import readable
 from evorisk.expressions.operators import ARITY, OPERATORS, Interval, Op
-from evorisk.expressions.programs import Program, Symbol, apply, constant, subtree_start, variable
+from evorisk.expressions.programs import (
+    Program,
+    Symbol,
+    apply,
+    constant,
+    fold,
+    subtree_start,
+    variable,
+)
 
 COMPARISONS = (Op.ABOVE, Op.AT_MOST)
 _CUTS = (Op.MAX, Op.MIN, *COMPARISONS)
@@ -158,14 +166,13 @@ def settle(draft: Program, vocabulary: Vocabulary, rng: Random) -> Program | Non
 
 def _example_value(program: Program, vocabulary: Vocabulary, rng: Random) -> float:
     row = rng.choice(vocabulary.examples)
-    points: list[Interval] = []
-    for op, number in program:
-        if arity := ARITY[op]:
-            points[-arity:] = [OPERATORS[op].range_rule(*points[-arity:])]
-        else:
-            value = row[int(number)] if op is Op.INPUT else number
-            points.append((value, value))
-    return points[0][0]
+    point: Interval = fold(
+        program,
+        lambda index: (row[index], row[index]),
+        lambda value: (value, value),
+        lambda op, operands: OPERATORS[op].range_rule(*operands),
+    )
+    return point[0]
 
 
 def _span(program: Program, rng: Random) -> tuple[int, int]:

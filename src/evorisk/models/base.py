@@ -3,7 +3,6 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -20,7 +19,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from evorisk.arrays import Flags, Floats, Integers
+from evorisk.arrays import Flags, Floats
 from evorisk.columns.column import Column
 from evorisk.columns.encoding import encode
 from evorisk.columns.hints import Hints
@@ -35,15 +34,6 @@ from evorisk.scoring import costs
 from evorisk.scoring.groups import patient_numbers
 from evorisk.tables.frames import as_frame, column_names
 from evorisk.tables.spelling import find_column, folded, spelled
-
-
-@dataclass(frozen=True)
-class Cohort:
-    """Rows to fit on. `patients` numbers each row's patient, if that is known."""
-
-    table: pl.DataFrame
-    cases: Flags
-    patients: Integers | None
 
 
 class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -121,8 +111,8 @@ class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _case_index(self) -> int:
         return int(self.classes_[1] == self.pos_label_)
 
-    def _prepare(self, X: Any, y: Any, groups: Any) -> Cohort:
-        """Validate the data, and set `classes_`, `pos_label_`, `cost_ratio_` and `columns_`."""
+    def _prepare(self, X: Any, y: Any, groups: Any) -> tuple[pl.DataFrame, Flags]:
+        """Return the table and its cases, and set the classes, `cost_ratio_` and `columns_`."""
         if self.__sklearn_is_fitted__():  # A refit that fails must not leave half of each model.
             del self.provenance_
         X = self._checked(X)
@@ -142,12 +132,12 @@ class RiskClassifier(ClassifierMixin, BaseEstimator, ABC):
         )
         hints = Hints(self.kinds or {}, self.missing or {}, self.keep or ())
         self.columns_ = infer_columns(table, hints, patients)
-        return Cohort(table, cases, patients)
+        return table, cases
 
-    def _provenance(self, cohort: Cohort, seed: int, interrupted: bool) -> Provenance:
+    def _provenance(self, cases: Flags, seed: int, interrupted: bool) -> Provenance:
         labels = [spelled(label) for label in self.classes_.tolist()]
         outcome = Outcome("y", (labels.pop(self._case_index),), tuple(labels))
-        rows, positives = len(cohort.cases), int(cohort.cases.sum())
+        rows, positives = len(cases), int(cases.sum())
         return Provenance(version("evorisk"), seed, rows, positives, outcome, interrupted)
 
     def _set_classes(self, y: Any) -> Flags:

@@ -117,14 +117,12 @@ class FormulaClassifier(RiskClassifier):
 
         for name, least in (("max_terms", 1), ("population_size", 2), ("generations", 0)):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
-        cohort = self._prepare(X, y, groups)
+        table, cases = self._prepare(X, y, groups)
         seed = self.random_state
         seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
-        inputs, interrupted = encode_table(self.columns_, cohort.table), False
+        inputs, interrupted = encode_table(self.columns_, table), False
         with thread_pool(self.n_jobs) as pool:
-            search = TermSearch(
-                all_inputs(self.columns_), inputs, cohort.cases, self.max_terms, seed
-            )
+            search = TermSearch(all_inputs(self.columns_), inputs, cases, self.max_terms, seed)
             try:
                 for done, _ in enumerate(search.run(self.population_size, self.generations, pool)):
                     if progress:
@@ -132,7 +130,7 @@ class FormulaClassifier(RiskClassifier):
                 self.formulas_ = self._finished(search, inputs, pool)
             except KeyboardInterrupt:
                 self.formulas_, interrupted = self._finished(search, inputs, pool), True
-        self.provenance_ = self._provenance(cohort, seed, interrupted)
+        self.provenance_ = self._provenance(cases, seed, interrupted)
         if interrupted:
             raise KeyboardInterrupt
         return self

@@ -8,7 +8,7 @@ import polars as pl
 from evorisk.arrays import Flags
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
-from evorisk.columns.outcome import Outcome
+from evorisk.columns.outcome import Labels, Outcome
 from evorisk.columns.reading import read_column
 from evorisk.errors import listed
 from evorisk.studies.findings import Finding
@@ -42,7 +42,7 @@ class Audit:
     rows: int
     columns: tuple[ColumnNote, ...]
     findings: tuple[Finding, ...]
-    outcome: Outcome | None = None
+    outcome: Outcome | None
 
     @property
     def leaks(self) -> list[Finding]:
@@ -53,13 +53,13 @@ def audit_table(
     table: pl.DataFrame,
     columns: tuple[Column, ...],
     grouping: Grouping,
-    cases: Flags | None,
+    labels: Labels | None,
     keep: Collection[str],
     set_aside: Mapping[str, str],
 ) -> Audit:
     """Audit `table`. `set_aside` gives the reason for each column that the user left out."""
     by_name = {column.name: column for column in columns}
-    leak_test = None if cases is None else LeakTest(cases, grouping.numbers)
+    leak_test = None if labels is None else LeakTest(labels.known_cases, grouping.numbers)
     findings = [*_decisions(columns), *_repeats(grouping)]
     notes = []
     for series in table:
@@ -74,10 +74,10 @@ def audit_table(
                 kept = found.level == "stop" and name in keep
                 findings.append(replace(found, level="warning") if kept else found)
         notes.append(ColumnNote(name, column.kind, blanks, set_aside.get(name) or describe(column)))
-    if cases is not None:
-        findings += _too_few(columns, cases)
+    if labels:
+        findings += _too_few(columns, labels.known_cases)
     findings.sort(key=lambda finding: _LEVELS.index(finding.level))
-    return Audit(table.height, tuple(notes), tuple(findings))
+    return Audit(table.height, tuple(notes), tuple(findings), labels.outcome if labels else None)
 
 
 def describe(column: Column) -> str:

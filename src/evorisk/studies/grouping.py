@@ -42,15 +42,21 @@ class Grouping:
         return " ".join(parts) or "No patient or row is repeated, so no rows are grouped."
 
 
-def group_rows(table: pl.DataFrame, columns: tuple[Column, ...], ids: pl.Series | None) -> Grouping:
-    patients = np.arange(table.height) if ids is None else groups.patient_numbers(ids)
+def group_rows(
+    table: pl.DataFrame,
+    columns: tuple[Column, ...],
+    patients: Integers | None,
+    id_column: str | None,
+) -> Grouping:
+    if patients is None:
+        patients = np.arange(table.height)
     cells = _compared_cells(table, columns)
     twins = groups.twin_numbers(cells) if cells.width else np.arange(table.height)
     repeats = groups.count_repeats(twins)
     joined = groups.twins_exceed_chance(cells, repeats)
     return Grouping(
         numbers=groups.merged(patients, twins) if joined else patients,
-        id_column=None if ids is None else ids.name,
+        id_column=id_column,
         repeat_visits=groups.count_repeats(patients),
         twins=repeats,
         twins_joined=joined,

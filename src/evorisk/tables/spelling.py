@@ -31,6 +31,13 @@ def spelled(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
+def each_spelled(values: object) -> list[str]:
+    """Write each of several values, or one value given in place of a list, as text."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [] if values is None else [spelled(values)]
+    return [spelled(value) for value in values]
+
+
 def find_column(name: str, columns: Iterable[str]) -> str | None:
     """Return the column that `name` means: the one spelled so, or the only one much like it."""
     columns = list(columns)

@@ -3,7 +3,6 @@
 import io
 
 import polars as pl
-import xlsxwriter
 
 from evorisk.errors import InputError
 
@@ -22,6 +21,8 @@ def to_csv(table: pl.DataFrame) -> bytes:
 
 
 def to_xlsx(table: pl.DataFrame) -> bytes:
+    import xlsxwriter  # It is slow to load, and most results are CSV.
+
     if table.height > _SHEET_ROWS:
         raise InputError(f"A sheet holds at most {_SHEET_ROWS:,} rows. Write a .csv file instead.")
     buffer = io.BytesIO()

@@ -1,6 +1,5 @@
 """`evorisk audit`."""
 
-from dataclasses import replace
 from typing import Unpack
 
 from evorisk.studies.audit import Audit
@@ -25,5 +24,4 @@ def audit(table: Table, *, target: str | None = None, **options: Unpack[TableOpt
     >>> [(column.name, column.kind) for column in found.columns[:2]]
     [('Sex', 'category'), ('Date of birth', 'date')]
     """
-    prepared = prepare(table, target, **options)
-    return replace(prepared.audit, outcome=prepared.labels.outcome if prepared.labels else None)
+    return prepare(table, target, **options).audit

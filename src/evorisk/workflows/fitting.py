@@ -6,11 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Unpack
 
-from sklearn.base import clone
-
 from evorisk.columns.column import all_inputs
 from evorisk.errors import InputError
-from evorisk.files import check_writable, write_files
+from evorisk.files import check_writable, is_path, write_files
 from evorisk.models.classifier import FormulaClassifier
 from evorisk.reports.page import to_html
 from evorisk.reports.record import to_json
@@ -18,7 +16,7 @@ from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.storage.model_file import to_bytes
 from evorisk.studies.results import Results
 from evorisk.studies.validation import plan_folds, summarise, validate
-from evorisk.workflows.preparation import Prepared, Table, TableOptions, is_path, prepare
+from evorisk.workflows.preparation import Prepared, Table, TableOptions, prepare
 
 Progress = Callable[[str, float], None]
 OUTPUTS: dict[str, Callable[[Results], bytes]] = {
@@ -91,7 +89,7 @@ def fit(
     prepared = prepare(table, target, **options)
     labels, groups = prepared.labels, prepared.grouping.numbers
     assert labels is not None
-    cases = labels.cases[labels.known]
+    cases = labels.known_cases
     cost_ratio = resolve_cost_ratio(cost, cases)
     _check_columns(prepared)
     plan = plan_folds(cases, groups, folds, holdout, seed) if folds or holdout else None
@@ -104,7 +102,7 @@ def fit(
         )
         if plan is not None:
             risks = validate(
-                clone(model),
+                model,
                 prepared.table,
                 cases,
                 groups,

@@ -9,14 +9,14 @@ from typing import Any
 import polars as pl
 
 from evorisk.errors import InputError
-from evorisk.files import check_writable, write_files
+from evorisk.files import check_writable, is_path, write_files
 from evorisk.models.classifier import FormulaClassifier
 from evorisk.models.screening import Status
 from evorisk.storage.model_file import load
 from evorisk.tables.frames import as_series, column_names
 from evorisk.tables.layout import distinct_names
 from evorisk.tables.reading import read_sheet
-from evorisk.tables.spelling import find_column, require_column
+from evorisk.tables.spelling import each_spelled, find_column, require_column
 from evorisk.tables.writing import to_csv, to_xlsx
 
 _WRITERS = {".csv": to_csv, ".xlsx": to_xlsx}
@@ -88,12 +88,12 @@ def predict(
     identifiers = [column.name for column in model.columns_ if column.reason == "identifier"]
     wanted = [name for name in (id, model.provenance_.id_column, *identifiers) if name]
     gaps = 0
-    if isinstance(table, str | PathLike):
+    if is_path(table):
         table, gaps = read_sheet(Path(table), sheet, header, decimal, wanted)
     names = column_names(table) or []
     if id is not None:
         require_column(id, names, "--id")
-    risks = model.assess(table, trust=[keep] if isinstance(keep, str) else keep)
+    risks = model.assess(table, trust=each_spelled(keep))
     if name := next(filter(None, (find_column(name, names) for name in wanted)), None):
         heading = distinct_names([*risks.columns, name], risks.width + 1)[-1]
         risks.insert_column(0, _as_text(as_series(heading, table, names.index(name))))
@@ -105,7 +105,7 @@ def predict(
 def _check_output(out: Path, table: Any, force: bool) -> None:
     if out.suffix.lower() not in _WRITERS:
         raise InputError(f"--out must end in .csv or .xlsx, and {out.name} does not.")
-    if isinstance(table, str | PathLike) and out.resolve() == Path(table).resolve():
+    if is_path(table) and out.resolve() == Path(table).resolve():
         raise InputError(f"--out would replace the table {out} itself. Choose another name.")
     check_writable([out], force=force)
 

@@ -17,12 +17,13 @@ from evorisk.columns.inference import infer_columns
 from evorisk.columns.outcome import Labels, label_rows
 from evorisk.columns.reading import read_cells
 from evorisk.errors import InputError
+from evorisk.files import is_path
 from evorisk.scoring.groups import patient_numbers
 from evorisk.studies.audit import Audit, audit_table
 from evorisk.studies.grouping import Grouping, group_rows
 from evorisk.tables.frames import as_frame, without
 from evorisk.tables.reading import read_table
-from evorisk.tables.spelling import find_column, folded, require_column, spelled
+from evorisk.tables.spelling import each_spelled, find_column, folded, require_column
 
 Table = str | PathLike[str] | Any  # a path, or a pandas or polars frame
 Names = str | Sequence[str]
@@ -56,10 +57,6 @@ class Prepared:
     audit: Audit
 
 
-def is_path(table: Table) -> bool:
-    return isinstance(table, str | PathLike)
-
-
 def prepare(
     source: Table,
     target: str | None,
@@ -77,38 +74,33 @@ def prepare(
     decimal: str | None = None,
 ) -> Prepared:
     if is_path(source):
-        table = read_table(source, sheet=sheet, header=header, decimal=decimal, text=_each(id))
+        table = read_table(
+            source, sheet=sheet, header=header, decimal=decimal, text=each_spelled(id)
+        )
     else:
         table = as_frame(source)
-    hints = Hints(kinds or {}, missing or {}, _each(keep)).resolved(table.columns)
+    hints = Hints(kinds or {}, missing or {}, keep or ()).resolved(table.columns)
     id = id and require_column(id, table.columns, "--id")
     labels = None
     if target is not None:
         target = require_column(target, table.columns, "--target")
         if target == id:
             raise InputError(f'"{target}" cannot be both --target and --id.')
-        codes = tuple(_each(hints.missing.get(target)))
-        labels = label_rows(table[target], _each(positive), _each(negative), codes)
+        codes = tuple(hints.missing.get(target, ()))
+        labels = label_rows(table[target], each_spelled(positive), each_spelled(negative), codes)
         table = table.filter(labels.known)
-    elif _each(positive) or _each(negative):
+    elif each_spelled(positive) or each_spelled(negative):
         raise InputError("--positive and --negative need --target.")
-    set_aside = _set_aside(table, target, id, _each(drop), _each(use), hints)
+    set_aside = _set_aside(table, target, id, each_spelled(drop), each_spelled(use), hints)
     table = without(table, [target])
     candidates = without(table, set_aside)
     hints = hints.within(candidates.columns)
     ids = table[id] if id else patient_ids(without(table, hints.wanted))
-    columns = infer_columns(candidates, hints, None if ids is None else patient_numbers(ids))
-    grouping = group_rows(table, columns, ids)
-    cases = None if labels is None else labels.cases[labels.known]
-    audit = audit_table(table, columns, grouping, cases, hints.keep, set_aside)
+    patients = None if ids is None else patient_numbers(ids)
+    columns = infer_columns(candidates, hints, patients)
+    grouping = group_rows(table, columns, patients, None if ids is None else ids.name)
+    audit = audit_table(table, columns, grouping, labels, hints.keep, set_aside)
     return Prepared(candidates, labels, hints, columns, grouping, audit)
-
-
-def _each(values: Any) -> list[str]:
-    """Accept one value in place of a list of them."""
-    if values is None:
-        return []
-    return list(map(spelled, values if isinstance(values, list | tuple | set) else [values]))
 
 
 def _matching(patterns: list[str], names: list[str], option: str) -> list[str]:
@@ -145,4 +137,4 @@ def _set_aside(
         for name, first in units.repeated_tests(samples).items():
             if first in dropped and name not in hints.keep:
                 reasons[name] = f'dropped with "{first}", the same test'
-    return reasons | dict.fromkeys(dropped, "dropped") | dict.fromkeys(_each(id), "the ID")
+    return reasons | dict.fromkeys(dropped, "dropped") | dict.fromkeys(each_spelled(id), "the ID")
