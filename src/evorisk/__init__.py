@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evorisk.errors import InputError as InputError
     from evorisk.errors import UnreliableRiskWarning as UnreliableRiskWarning
-    from evorisk.models.classifier import FormulaClassifier as FormulaClassifier
+    from evorisk.models.formula.classifier import FormulaClassifier as FormulaClassifier
     from evorisk.storage.model_file import load as load
     from evorisk.storage.model_file import save as save
     from evorisk.studies.simulator import simulate as simulate
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from evorisk.workflows.showing import show as show
 
 _HOMES = {
-    "FormulaClassifier": "models.classifier",
+    "FormulaClassifier": "models.formula.classifier",
     "InputError": "errors",
     "UnreliableRiskWarning": "errors",
     "audit": "workflows.auditing",

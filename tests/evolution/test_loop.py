@@ -8,8 +8,8 @@ from evorisk.evolution.loop import Generation, evolve
 
 
 def count_ones(threads):
-    def breed(parents, rng):
-        return parents.tournament(rng, 3) ^ (1 << rng.randrange(24))
+    def breed(parents, count, rng):
+        return [parents.tournament(rng, 3) ^ (1 << rng.randrange(24)) for _ in range(count)]
 
     def fitness(numbers):
         return np.array([float(number.bit_count()) for number in numbers])

@@ -6,9 +6,9 @@ from sklearn.linear_model import LogisticRegression
 from evorisk.expressions.interpreter import to_blocks
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import apply, evaluate, variable
-from evorisk.models.draft import Draft
+from evorisk.models.formula.draft import Draft
+from evorisk.models.formula.score_test import ScoreTest
 from evorisk.models.newton import fit_weights
-from evorisk.models.score_test import ScoreTest
 
 RNG = np.random.default_rng(0)
 INPUTS = RNG.uniform([[1], [1], [1e4], [1e-9]], [[3], [3], [1e4 + 9], [3e-9]], (4, 3_000))

@@ -1,6 +1,6 @@
 """How one column of a table is read: plain data that a model stores."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -85,7 +85,30 @@ class Column:
             *[Input(self.name)] * self.marks_blanks,
         ]
 
+    @property
+    def usual_inputs(self) -> list[float]:
+        """The inputs' values for a cell that holds the fill value."""
+        fills = [quantity.fill for quantity in self.quantities]
+        levels = [float(level == self.fill_level) for level in self.levels]
+        return fills + levels + [0.0] * self.marks_blanks
+
 
 def all_inputs(columns: Iterable[Column]) -> list[Input]:
     """List the inputs in the order by which programs number them."""
     return [entry for column in columns for entry in column.inputs]
+
+
+def input_spans(columns: Iterable[Column]) -> Iterator[tuple[Column, slice]]:
+    """Yield each column that has inputs, with their positions."""
+    start = 0
+    for column in columns:
+        if count := len(column.inputs):
+            yield column, slice(start, start + count)
+            start += count
+
+
+def needed_with(columns: Iterable[Column], names: Collection[str]) -> list[str]:
+    """List the named columns, each followed by any that it cannot be read without."""
+    named = [column for column in columns if column.name in names]
+    pairs = ((c.name, c.partner if c.kind == "date" else None) for c in named)
+    return list(dict.fromkeys(name for pair in pairs for name in pair if name))

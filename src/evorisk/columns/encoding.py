@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags, Floats, Integers
-from evorisk.columns.column import Column, Quantity, all_inputs
+from evorisk.columns.column import Column, Quantity, all_inputs, input_spans
 from evorisk.columns.reading import Reading, key, read_column
 
 NO_WORD, UNKNOWN = -1, -2
@@ -51,9 +51,6 @@ def encode_table(columns: Sequence[Column], table: pl.DataFrame) -> Floats:
     """Return every input of `columns`, in an array of shape (inputs, rows)."""
     by_name = {column.name: column for column in columns}
     inputs = np.empty((len(all_inputs(columns)), table.height))
-    start = 0
-    for column in columns:
-        if count := len(column.inputs):
-            inputs[start : start + count] = encode(column, read_column(column, table, by_name))
-            start += count
+    for column, span in input_spans(columns):
+        inputs[span] = encode(column, read_column(column, table, by_name))
     return inputs

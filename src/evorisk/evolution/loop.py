@@ -8,6 +8,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from operator import itemgetter
 from random import Random
 from typing import Generic, TypeVar
 
@@ -16,12 +18,11 @@ import numpy as np
 from evorisk.arrays import Floats
 
 Individual = TypeVar("Individual", bound=Hashable)
-LITTER = 64
 
 
 @dataclass(frozen=True)
 class Generation(Generic[Individual]):
-    """Distinct individuals and their fitness, the fittest first."""
+    """Individuals and their fitness, the fittest first."""
 
     individuals: Sequence[Individual]
     fitness: Floats
@@ -32,45 +33,59 @@ class Generation(Generic[Individual]):
         place = 1 - (1 - rng.random()) ** (1 / size)
         return self.individuals[int(place * len(self.individuals))]
 
+    def roulette(self, rng: Random) -> Individual:
+        """Return an individual with a chance in proportion to its fitness.
+
+        Fitness that can be negative counts from the worst individual's.
+        """
+        chances = self.fitness - min(self.fitness[-1], 0)
+        return rng.choices(self.individuals, chances.tolist() if chances[0] else None)[0]
+
 
 def evolve(
     founders: Sequence[Individual],
-    breed: Callable[[Generation[Individual], Random], Individual],
+    breed: Callable[[Generation[Individual], int, Random], Sequence[Individual]],
     fitness: Callable[[Sequence[Individual]], Floats],
     *,
     size: int,
     elites: int,
     rng: Random,
     pool: Executor,
+    litter: int = 64,
+    distinct: bool = False,
 ) -> Iterator[Generation[Individual]]:
     """Yield the founders, and then one generation after another for as long as the caller asks.
 
     Parameters
     ----------
-    breed : makes one offspring from the last generation.
+    breed : makes a number of offspring from the last generation.
     fitness : scores a litter; higher is better. It may change between generations, so the
         elites are scored again in each.
-    size : individuals in a generation, before repeats are removed.
+    size : individuals in a generation.
     elites : how many of the fittest pass unchanged into the next generation.
+    distinct : remove repeats from each generation.
     """
 
-    def score(litter: Sequence[Individual]) -> dict[Individual, float]:
-        distinct = list(dict.fromkeys(litter))
-        return dict(zip(distinct, fitness(distinct).tolist(), strict=True))
+    def score(young: Sequence[Individual]) -> list[tuple[Individual, float]]:
+        unique = list(dict.fromkeys(young))
+        values = dict(zip(unique, fitness(unique).tolist(), strict=True))
+        return [(individual, values[individual]) for individual in young]
 
     def raise_litter(
         parents: Generation[Individual], places: range, seed: int
-    ) -> dict[Individual, float]:
-        own = Random(seed)
-        kept = min(elites, len(parents.individuals))
-        return score([parents.individuals[i] if i < kept else breed(parents, own) for i in places])
+    ) -> list[tuple[Individual, float]]:
+        kept = parents.individuals[:elites][places.start : places.stop]
+        return score([*kept, *breed(parents, len(places) - len(kept), Random(seed))])
 
-    litters = pool.map(score, [founders[i : i + LITTER] for i in range(0, len(founders), LITTER)])
-    places = [range(size)[i : i + LITTER] for i in range(0, size, LITTER)]
+    litters = pool.map(score, [founders[i : i + litter] for i in range(0, len(founders), litter)])
+    places = [range(size)[i : i + litter] for i in range(0, size, litter)]
     while True:
-        scored = {individual: value for litter in litters for individual, value in litter.items()}
-        ranked = sorted(scored, key=scored.__getitem__, reverse=True)
-        generation = Generation(ranked, np.array(sorted(scored.values(), reverse=True)))
+        scored = chain.from_iterable(litters)
+        ranked = sorted(
+            dict(scored).items() if distinct else scored, key=itemgetter(1), reverse=True
+        )
+        individuals, values = zip(*ranked, strict=True)
+        generation = Generation(individuals, np.array(values))
         yield generation
         seeds = [rng.getrandbits(64) for _ in places]
         litters = pool.map(partial(raise_litter, generation), places, seeds)

@@ -24,10 +24,9 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @contextmanager
-def thread_pool(n_jobs: int | None) -> Iterator[Executor]:
-    with one_blas_thread():
-        pool = ThreadPoolExecutor(thread_count(n_jobs), thread_name_prefix="evorisk")
-        try:
-            yield pool
-        finally:
-            pool.shutdown(cancel_futures=True)
+def thread_pool(threads: int) -> Iterator[Executor]:
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="evorisk")
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,30 +1,36 @@
-"""A formula's text, which is the model digit for digit."""
+"""The parts of a model's text that all methods share."""
 
 import json
 import keyword
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Input, all_inputs
 from evorisk.expressions.operators import Binding
-from evorisk.expressions.text import Phrase, phrase
-from evorisk.models.formula import Formula
+from evorisk.expressions.text import Phrase
 from evorisk.tables.spelling import spelled
 
 _RESERVED = frozenset({"blank", "exp", "log", "max", "min", "risk", "score", "sqrt"})
 
 
-def formula_text(formula: Formula, columns: Sequence[Column], threshold: float) -> str:
-    """Write the formula, its threshold and how each of its columns is prepared."""
-    lines = ["risk = 1 / (1 + exp(-score))", f"score = {spelled(formula.intercept)}"]
-    inputs = [_input_phrase(entry) for entry in all_inputs(columns)]
-    for term in formula.terms:
-        text = phrase(term.program, inputs).within(Binding.PRODUCT)
-        lines.append(f"    {'-' if term.weight < 0 else '+'} {spelled(abs(term.weight))} * {text}")
-    lines.append(f"high risk when risk > {spelled(threshold)}")
-    used = [column for column in columns if column.name in formula.importance]
-    rules = [rule for column in used for rule in _rules(column)]
-    return "\n".join([*lines, *["", "where"] * bool(rules), *(f"    {rule}" for rule in rules)])
+def model_text(lines: Sequence[str], threshold: float, used: Sequence[Column]) -> str:
+    """Follow a model's own lines with its threshold, and with how each column is prepared."""
+    rules = [f"    {rule}" for column in used for rule in _rules(column)]
+    decision = f"high risk when risk > {spelled(threshold)}"
+    return "\n".join([*lines, decision, *["", "where"] * bool(rules), *rules])
+
+
+def logistic_lines(intercept: float, terms: Iterable[tuple[float, str]]) -> list[str]:
+    """Write a logistic model from each term's weight and text."""
+    return [
+        "risk = 1 / (1 + exp(-score))",
+        f"score = {spelled(intercept)}",
+        *(f"    {'-' if w < 0 else '+'} {spelled(abs(w))} * {text}" for w, text in terms),
+    ]
+
+
+def input_phrases(columns: Sequence[Column]) -> list[Phrase]:
+    return [_input_phrase(entry) for entry in all_inputs(columns)]
 
 
 def name_text(name: str) -> str:

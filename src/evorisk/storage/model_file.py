@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from evorisk.errors import InputError
 from evorisk.files import require_file, write_files
-from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.storage import schema
 
 _MEMBER = "model.json"

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from evorisk.columns.column import Column, all_inputs
 from evorisk.expressions.operators import UNBOUNDED, Op
 from evorisk.expressions.programs import inputs_of, interval, is_well_formed
-from evorisk.models.formula import Formula, Term
+from evorisk.models.formula.formula import Formula, Term
 from evorisk.models.provenance import Provenance
 
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.studies.audit import Audit
 from evorisk.studies.findings import Finding
 from evorisk.studies.validation import Summary

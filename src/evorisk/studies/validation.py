@@ -11,7 +11,7 @@ from sklearn.base import clone
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.errors import InputError, UnreliableRiskWarning
 from evorisk.evolution.threads import one_blas_thread
-from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.scoring import metrics, splits
 from evorisk.scoring.costs import cost
 from evorisk.scoring.metrics import Curve, Metrics

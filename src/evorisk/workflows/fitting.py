@@ -9,7 +9,7 @@ from typing import Literal, Unpack
 from evorisk.columns.column import all_inputs
 from evorisk.errors import InputError
 from evorisk.files import check_writable, is_path, write_files
-from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.reports.page import to_html
 from evorisk.reports.record import to_json
 from evorisk.scoring.costs import resolve_cost_ratio

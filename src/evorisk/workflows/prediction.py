@@ -10,7 +10,7 @@ import polars as pl
 
 from evorisk.errors import InputError
 from evorisk.files import check_writable, is_path, write_files
-from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.models.screening import Status
 from evorisk.storage.model_file import load
 from evorisk.tables.frames import as_series, column_names

@@ -6,7 +6,7 @@ from os import PathLike
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
 from evorisk.errors import listed
-from evorisk.models.classifier import FormulaClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.models.provenance import Provenance
 from evorisk.storage.model_file import load
 from evorisk.tables.spelling import spelled

@@ -1,12 +1,16 @@
 """A finished formula: plain data, from which both its risks and its text come."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from evorisk.arrays import Floats
+from evorisk.columns.column import Column
+from evorisk.expressions.operators import Binding
 from evorisk.expressions.programs import Program, evaluate
+from evorisk.expressions.text import phrase
+from evorisk.models.wording import input_phrases, logistic_lines
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,16 @@ class Formula:
     def n_symbols(self) -> int:
         return sum(len(term.program) for term in self.terms)
 
-    def risks(self, inputs: Floats | Mapping[int, Floats], rows: int) -> Floats:
+    def scores(self, inputs: Floats) -> Floats:
+        return self.sum(inputs, inputs.shape[1])
+
+    def sum(self, inputs: Floats | Mapping[int, Floats], rows: int) -> Floats:
         scores = np.full(rows, self.intercept)
         for term in self.terms:
             scores += term.weight * evaluate(term.program, inputs)
-        with np.errstate(over="ignore"):
-            return np.asarray(1 / (1 + np.exp(-scores)))
+        return scores
+
+    def lines(self, columns: Sequence[Column]) -> list[str]:
+        inputs = input_phrases(columns)
+        texts = [(t.weight, phrase(t.program, inputs).within(Binding.PRODUCT)) for t in self.terms]
+        return logistic_lines(self.intercept, texts)

@@ -16,7 +16,7 @@ from evorisk.arrays import Floats, Integers, Singles
 from evorisk.expressions.compilation import kernel
 from evorisk.expressions.interpreter import BLOCK, Packed, pack, run
 from evorisk.expressions.programs import Program
-from evorisk.models.draft import Draft
+from evorisk.models.formula.draft import Draft
 
 # Below this share of leftover variance, a candidate only repeats the present terms.
 _NEW_SHARE = 1e-3

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from evorisk.arrays import Floats
-from evorisk.columns.column import Column, Input, all_inputs
+from evorisk.columns.column import Column, all_inputs
 from evorisk.columns.rounding import significant
 from evorisk.expressions.programs import evaluate, inputs_of
-from evorisk.models.draft import Draft
-from evorisk.models.formula import Formula, Term
+from evorisk.models.formula.draft import Draft
+from evorisk.models.formula.formula import Formula, Term
+from evorisk.models.importance import shares
 
 _SLACK = 0.002  # how far rounding may move a term, in log odds per standard deviation
 _SAMPLE = 4_096
@@ -41,20 +42,12 @@ def finish(draft: Draft, columns: Sequence[Column], inputs: Floats) -> Formula:
 
 def _importance(terms: list[Term], columns: Sequence[Column], sample: Floats) -> dict[str, float]:
     entries, given = all_inputs(columns), dict(enumerate(sample))
-    fill_levels = {column.name: column.fill_level for column in columns}
-
-    def usual(entry: Input) -> Floats:
-        is_fill = entry.level is not None and entry.level == fill_levels[entry.column]
-        return np.array(entry.quantity.fill if entry.quantity else float(is_fill))
-
+    usual = [np.array(value) for column in columns for value in column.usual_inputs]
     shifts: dict[str, Floats] = {}
     for term in terms:
         used, values = inputs_of(term.program), evaluate(term.program, given)
         for name in dict.fromkeys(entries[i].column for i in used):
-            blanked = {i: usual(entries[i]) for i in used if entries[i].column == name}
+            blanked = {i: usual[i] for i in used if entries[i].column == name}
             shift = term.weight * (values - evaluate(term.program, ChainMap(blanked, given)))
             shifts[name] = shifts.get(name, 0.0) + shift
-    sizes = {name: float(np.sqrt((shift**2).mean())) for name, shift in shifts.items()}
-    total = sum(sizes.values()) or 1.0
-    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    return {name: round(sizes[name] / total, 4) for name in ranked}
+    return shares(shifts)

@@ -21,9 +21,9 @@ from evorisk.columns.column import Input
 from evorisk.evolution.loop import Generation, evolve
 from evorisk.expressions.interpreter import to_blocks
 from evorisk.expressions.programs import Program, inputs_of, variable
-from evorisk.models.breeding import CARDS_PER_INPUT, breed, vocabulary_of
-from evorisk.models.draft import Draft
-from evorisk.models.score_test import ScoreTest
+from evorisk.models.formula.breeding import CARDS_PER_INPUT, breed, vocabulary_of
+from evorisk.models.formula.draft import Draft
+from evorisk.models.formula.score_test import ScoreTest
 
 _RIDGE = 0.2
 _HEADROOM = 6  # terms over the cap
@@ -94,6 +94,7 @@ class TermSearch:
             elites=elites,
             rng=self._rng,
             pool=pool,
+            distinct=True,
         )
         for generation in islice(history, generations):
             before = self._draft
@@ -114,8 +115,8 @@ class TermSearch:
     def restored(self, record: Record) -> Draft:
         return Draft.of(record.terms, record.weights, self._inputs, self._cases, _RIDGE)
 
-    def _breed(self, parents: Generation[Program], rng: Random) -> Program:
-        return breed(parents, self._draft.terms, self._vocabulary, rng)
+    def _breed(self, parents: Generation[Program], count: int, rng: Random) -> list[Program]:
+        return [breed(parents, self._draft.terms, self._vocabulary, rng) for _ in range(count)]
 
     def _gains(self, programs: Sequence[Program]) -> Floats:
         return self._test.gains(programs) - self._charges(programs)[:, np.newaxis]

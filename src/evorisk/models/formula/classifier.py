@@ -1,25 +1,21 @@
 """The default model: a short evolved formula."""
 
-from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import Executor
+from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from sklearn.utils.validation import check_is_fitted, check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, check_scalar
 
 from evorisk.arrays import Floats
 from evorisk.columns.column import all_inputs
-from evorisk.columns.encoding import encode_table
+from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
 from evorisk.models.base import RiskClassifier
-from evorisk.models.finishing import finish
-from evorisk.models.formula import Formula
-from evorisk.models.wording import formula_text
-
-if TYPE_CHECKING:
-    from evorisk.models.search import TermSearch
+from evorisk.models.formula.finishing import finish
+from evorisk.models.formula.formula import Formula
+from evorisk.models.sample import Sample
 
 
 class FormulaClassifier(RiskClassifier):
@@ -71,6 +67,8 @@ class FormulaClassifier(RiskClassifier):
     (4, 0.1, (2000, 2))
     """
 
+    method, title = "formula", "Formula"
+
     def __init__(
         self,
         *,
@@ -96,44 +94,8 @@ class FormulaClassifier(RiskClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        groups: Any = None,
-        *,
-        progress: Callable[[float], None] | None = None,
-    ) -> Self:
-        """Evolve the formula. On Ctrl-C, keep the best one so far and raise the interrupt again.
-
-        Parameters
-        ----------
-        groups : array-like, optional
-            Each row's patient.
-        progress : callable, optional
-            Called after each generation with the share of the budget that is spent.
-        """
-        from evorisk.models.search import TermSearch  # Only fitting loads Numba.
-
-        for name, least in (("max_terms", 1), ("population_size", 2), ("generations", 0)):
-            check_scalar(getattr(self, name), name, Integral, min_val=least)
-        table, cases = self._prepare(X, y, groups)
-        seed = self.random_state
-        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
-        inputs, interrupted = encode_table(self.columns_, table), False
-        with thread_pool(self.n_jobs) as pool:
-            search = TermSearch(all_inputs(self.columns_), inputs, cases, self.max_terms, seed)
-            try:
-                for done, _ in enumerate(search.run(self.population_size, self.generations, pool)):
-                    if progress:
-                        progress((done + 1) / self.generations)
-                self.formulas_ = self._finished(search, inputs, pool)
-            except KeyboardInterrupt:
-                self.formulas_, interrupted = self._finished(search, inputs, pool), True
-        self.provenance_ = self._provenance(cases, seed, interrupted)
-        if interrupted:
-            raise KeyboardInterrupt
-        return self
+    def learn(self, sample: Sample, run: Run) -> Formula:
+        return self._search(sample, run, every_size=False)[-1]
 
     def with_size(self, n_terms: int) -> Self:
         """Return a copy that uses the best formula of at most `n_terms` terms."""
@@ -147,7 +109,7 @@ class FormulaClassifier(RiskClassifier):
 
     @property
     def formula_(self) -> str:
-        return formula_text(self.formulas_[-1], self.columns_, self.threshold_)
+        return self.text_
 
     @property
     def n_terms_(self) -> int:
@@ -161,17 +123,32 @@ class FormulaClassifier(RiskClassifier):
     def importance_(self) -> dict[str, float]:
         return self.formulas_[-1].importance
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        if self.__sklearn_is_fitted__():
-            return {"text/plain": self.formula_}
-        return dict(super()._repr_mimebundle_(**options))
+    def _fit(self, sample: Sample, run: Run) -> None:
+        self.formulas_ = self._search(sample, run, every_size=True)
 
-    def _risks(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
-        return self.formulas_[-1].risks(inputs, rows)
+    def _search(self, sample: Sample, run: Run, *, every_size: bool) -> tuple[Formula, ...]:
+        from evorisk.models.formula.search import TermSearch  # Only fitting loads Numba.
 
-    def _finished(
-        self, search: "TermSearch", inputs: Floats, pool: Executor
-    ) -> tuple[Formula, ...]:
-        sizes = sorted(size for size in search.records if size <= len(search.best.terms))
-        records = [search.records[size] for size in sizes]
-        return tuple(pool.map(lambda r: finish(search.restored(r), self.columns_, inputs), records))
+        self._check_counts(max_terms=1, population_size=2, generations=0)
+        columns, inputs = sample.columns, sample.inputs
+        search = TermSearch(all_inputs(columns), inputs, sample.cases, self.max_terms, run.seed)
+        with thread_pool(run.threads) as pool:
+
+            def finished() -> tuple[Formula, ...]:
+                sizes = sorted(size for size in search.records if size <= len(search.best.terms))
+                records = [search.records[size] for size in (sizes if every_size else sizes[-1:])]
+                return tuple(
+                    pool.map(lambda r: finish(search.restored(r), columns, inputs), records)
+                )
+
+            with run.interruptible():
+                for done, _ in enumerate(search.run(self.population_size, self.generations, pool)):
+                    run.report((done + 1) / self.generations)
+                return finished()
+            return finished()
+
+    def _scores(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
+        return self.formulas_[-1].sum(inputs, rows)
+
+    def _lines(self) -> list[str]:
+        return self.formulas_[-1].lines(self.columns_)

@@ -1,0 +1,179 @@
+"""What every evorisk estimator shares: it is fitted on a raw table, and finds columns by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from importlib.metadata import version
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_random_state,
+    check_scalar,
+    column_or_1d,
+    validate_data,
+)
+
+from evorisk.arrays import Flags
+from evorisk.columns.encoding import encode_table
+from evorisk.columns.hints import Hints
+from evorisk.columns.inference import infer_columns
+from evorisk.columns.outcome import Outcome, likely_positive, plain_positives
+from evorisk.errors import InputError, listed, suggestion
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import one_blas_thread, thread_count
+from evorisk.models.provenance import Provenance
+from evorisk.models.sample import Sample
+from evorisk.scoring.groups import patient_numbers
+from evorisk.tables.frames import as_frame, column_names
+from evorisk.tables.spelling import find_column, folded, spelled
+
+
+class TableEstimator(BaseEstimator, ABC):
+    """An estimator of a binary outcome from a table with blanks and text."""
+
+    pos_label: Any
+    kinds: Mapping[str, str] | None
+    missing: Mapping[str, Any] | None
+    keep: Collection[str] | None
+    random_state: Any
+    n_jobs: int | None
+    provenance_: Provenance
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        *,
+        progress: Callable[[float], None] | None = None,
+    ) -> Self:
+        """Fit on a raw table. On Ctrl-C, keep the best model so far and raise the interrupt again.
+
+        Parameters
+        ----------
+        groups : array-like, optional
+            Each row's patient, whose rows then stay together in every inner split.
+        progress : callable, optional
+            Called now and then with the share of the work that is done.
+        """
+        if self.__sklearn_is_fitted__():  # A refit that fails must not leave half of each model.
+            del self.provenance_
+        sample, seed = self._sample(X, y, groups), self.random_state
+        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
+        run = Run(seed, thread_count(self.n_jobs), progress or (lambda share: None))
+        with one_blas_thread():
+            self._fit(sample, run)
+        labels = [spelled(label) for label in self.classes_.tolist()]
+        self.provenance_ = Provenance(
+            version=version("evorisk"),
+            seed=seed,
+            rows=len(sample.cases),
+            positives=int(sample.cases.sum()),
+            outcome=Outcome("y", (labels.pop(self._case_index),), tuple(labels)),
+            interrupted=run.stop.is_set(),
+        )
+        run.raise_if_stopped()
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.allow_nan = tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_class=False)
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "provenance_")
+
+    @abstractmethod
+    def _fit(self, sample: Sample, run: Run) -> None: ...
+
+    def _treats_classes_alike(self) -> bool:
+        """Say whether a wrong guess at which label is the disease would be harmless."""
+        return True
+
+    def _check_counts(self, **least: int) -> None:
+        for name, smallest in least.items():
+            check_scalar(getattr(self, name), name, Integral, min_val=smallest)
+
+    @property
+    def _case_index(self) -> int:
+        return int(self.classes_[1] == self.pos_label_)
+
+    def _sample(self, X: Any, y: Any, groups: Any) -> Sample:
+        """Encode the table, and set the classes and `columns_`."""
+        X = self._checked(X)
+        table = as_frame(X)
+        validate_data(self, X if column_names(X) is None else table, y, skip_check_array=True)
+        y = column_or_1d(y, warn=True)
+        if y.dtype == object and any(
+            folded(spelled(label)) in ("", "nan", "<na>") for label in set(y)
+        ):
+            raise InputError("y has blanks. Leave those rows out.")
+        y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
+        check_consistent_length(table, y, groups)
+        cases = self._set_classes(y)
+        patients = (
+            None if groups is None else patient_numbers(pl.Series(list(map(spelled, groups))))
+        )
+        hints = Hints(self.kinds or {}, self.missing or {}, self.keep or ())
+        self.columns_ = infer_columns(table, hints, patients)
+        inputs = encode_table(self.columns_, table)
+        return Sample(
+            self.columns_, inputs, cases, np.arange(len(cases)) if patients is None else patients
+        )
+
+    def _set_classes(self, y: Any) -> Flags:
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        labels = self.classes_.tolist()
+        if type_of_target(y) != "binary":
+            raise InputError(f"Only binary classification is supported. y has {listed(labels)}.")
+        if len(labels) < 2:
+            raise InputError(f"y has only one class, {listed(labels)}. Both are needed.")
+        spellings = {spelled(label): label for label in labels}
+        if self.pos_label is not None:
+            if self.pos_label not in labels:
+                raise InputError(f"pos_label={self.pos_label!r} is not one of {labels}.")
+            self.pos_label_ = labels[labels.index(self.pos_label)]
+        elif len(plain := plain_positives(spellings)) == 1:
+            self.pos_label_ = spellings[plain[0]]
+        elif self._treats_classes_alike():
+            self.pos_label_ = spellings[likely_positive(list(spellings))]
+        else:
+            raise InputError(f"Say with pos_label which of {labels} is the disease.")
+        return np.asarray(y == self.pos_label_)
+
+    def _checked(self, X: Any) -> Any:
+        if isinstance(X, list | tuple) and len(X) and np.asarray(X).dtype.kind == "U":
+            X = np.array(X, object)
+        if isinstance(X, pl.LazyFrame):
+            X = X.collect()
+        if hasattr(X, "columns"):
+            if not min(X.shape):
+                raise InputError("The table has no rows, or no columns.")
+            return X
+        return check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+
+    def _located(self, X: Any, wanted: Sequence[str]) -> tuple[Any, dict[str, int]]:
+        """Return the table and where the wanted columns are: by name if they have names."""
+        X = self._checked(X)
+        if (names := column_names(X)) is None or not hasattr(self, "feature_names_in_"):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            fitted = [column.name for column in self.columns_]
+            return X, {name: fitted.index(name) for name in wanted}
+        found = {name: find_column(name, names) for name in wanted}
+        if lacking := [name for name, column in found.items() if column is None]:
+            spare = [name for name in names if name not in self.feature_names_in_]
+            hint = suggestion(lacking[0], spare, otherwise="")
+            raise InputError(
+                f"The table lacks {listed(lacking)}, which the model uses. "
+                f"{hint or 'Add each column, even if it is blank.'}"
+            )
+        return X, {name: names.index(column) for name, column in found.items() if column}

@@ -1,0 +1,1 @@
+"""The default model: a short evolved formula, and its search."""

@@ -1,0 +1,32 @@
+"""A column's importance: its share of how far the score moves when a column has its usual value."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evorisk.arrays import Floats
+from evorisk.columns.column import Column, input_spans
+from evorisk.models.sample import Scorer
+
+_MOST_ROWS, _FEWEST_ROWS, _ALL_SHIFTS = 512, 16, 8_192
+
+
+def shares(shifts: Mapping[str, Floats]) -> dict[str, float]:
+    """Rank columns by the root mean square of the shifts that each one's usual value causes."""
+    sizes = {name: float(np.sqrt((shift**2).mean())) for name, shift in shifts.items()}
+    total = sum(sizes.values()) or 1.0
+    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    return {name: round(sizes[name] / total, 4) for name in ranked}
+
+
+def importance_of(scorer: Scorer, columns: Sequence[Column], inputs: Floats) -> dict[str, float]:
+    """Measure any model, on evenly spaced rows: the more columns there are, the fewer rows."""
+    spans = list(input_spans(columns))
+    rows = np.clip(_ALL_SHIFTS // max(len(spans), 1), _FEWEST_ROWS, _MOST_ROWS)
+    inputs = inputs[:, :: inputs.shape[1] // rows + 1]
+    scores, shifts = scorer.scores(inputs), {}
+    for column, span in spans:
+        changed = inputs.copy()
+        changed[span] = np.reshape(column.usual_inputs, (-1, 1))
+        shifts[column.name] = scores - scorer.scores(changed)
+    return shares(shifts)
