@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 # Numba's cache misses edits in other files, so each version of the kernels gets its own.
-KERNELS := $(shell cat src/evorisk/expressions/*.py src/evorisk/models/*.py | cksum | cut -d' ' -f1)
+KERNELS := $(shell grep -rl --include=*.py kernel src | sort | xargs cat src/evorisk/expressions/operators.py | cksum | cut -d" " -f1)
 export NUMBA_CACHE_DIR := $(CURDIR)/.venv/numba/$(KERNELS)
 
 .PHONY: demo test format benchmark

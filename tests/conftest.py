@@ -31,6 +31,12 @@ def model(exams):
     return estimator.fit(exams.drop("Class"), exams["Class"])
 
 
+@pytest.fixture(scope="session")
+def stack(exams):
+    estimator = evorisk.GAStackingClassifier(cost_ratio=9, random_state=0)
+    return estimator.fit(exams.drop("Class"), exams["Class"])
+
+
 class Run(NamedTuple):
     code: int
     out: str

@@ -10,26 +10,38 @@ if TYPE_CHECKING:
     from evorisk.errors import InputError as InputError
     from evorisk.errors import UnreliableRiskWarning as UnreliableRiskWarning
     from evorisk.models.formula.classifier import FormulaClassifier as FormulaClassifier
+    from evorisk.models.network.classifier import CNNClassifier as CNNClassifier
+    from evorisk.models.selection.selector import GeneticSelector as GeneticSelector
+    from evorisk.models.stacking.classifier import GAStackingClassifier as GAStackingClassifier
+    from evorisk.models.svm.classifier import SVMClassifier as SVMClassifier
     from evorisk.storage.model_file import load as load
     from evorisk.storage.model_file import save as save
     from evorisk.studies.simulator import simulate as simulate
     from evorisk.tables.reading import read_table as read_table
     from evorisk.workflows.auditing import audit as audit
+    from evorisk.workflows.comparing import compare as compare
     from evorisk.workflows.demonstration import demo as demo
     from evorisk.workflows.fitting import fit as fit
     from evorisk.workflows.prediction import predict as predict
+    from evorisk.workflows.reproduction import reproduce as reproduce
     from evorisk.workflows.showing import show as show
 
 _HOMES = {
+    "CNNClassifier": "models.network.classifier",
     "FormulaClassifier": "models.formula.classifier",
+    "GAStackingClassifier": "models.stacking.classifier",
+    "GeneticSelector": "models.selection.selector",
     "InputError": "errors",
+    "SVMClassifier": "models.svm.classifier",
     "UnreliableRiskWarning": "errors",
     "audit": "workflows.auditing",
+    "compare": "workflows.comparing",
     "demo": "workflows.demonstration",
     "fit": "workflows.fitting",
     "load": "storage.model_file",
     "predict": "workflows.prediction",
     "read_table": "tables.reading",
+    "reproduce": "workflows.reproduction",
     "save": "storage.model_file",
     "show": "workflows.showing",
     "simulate": "studies.simulator",

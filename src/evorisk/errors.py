@@ -1,7 +1,10 @@
 """The one error that a user's mistake raises, and the wording that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import TypeVar
+
+Option = TypeVar("Option")
 
 
 class InputError(ValueError):
@@ -27,3 +30,10 @@ def suggestion(name: str, choices: Iterable[str], otherwise: str | None = None) 
     if nearest:
         return f'Did you mean "{folded[nearest[0]]}"?'
     return f"There are: {listed(folded.values())}." if otherwise is None else otherwise
+
+
+def choice(setting: str, name: object, options: Mapping[str, Option]) -> Option:
+    """Look up a setting's value, or say what it may be."""
+    if not isinstance(name, str) or name not in options:
+        raise InputError(f'{setting}: there is no "{name}". Use one of {listed(options, 20)}.')
+    return options[name]

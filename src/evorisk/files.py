@@ -2,11 +2,13 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TypeGuard
+from typing import Generic, TypeGuard, TypeVar
 
 from evorisk.errors import InputError, suggestion
+
+Result = TypeVar("Result")
 
 
 def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
@@ -51,3 +53,21 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
+
+
+class Outputs(Generic[Result]):
+    """The files that a command will write in a folder, if it is given one. They are checked now."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None,
+        writers: Mapping[str, Callable[[Result], bytes]],
+        force: bool,
+    ) -> None:
+        self._writers = {} if folder is None else {Path(folder, n): w for n, w in writers.items()}
+        self._force = force
+        check_writable(self._writers, force=force)
+
+    def write(self, result: Result) -> None:
+        check_writable(self._writers, force=self._force)  # Another run may have finished since.
+        write_files({path: write(result) for path, write in self._writers.items()})

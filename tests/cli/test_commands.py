@@ -46,6 +46,18 @@ def test_fit_show_and_predict_agree(cli, files):
     assert evorisk.read_table("risks.xlsx")["ID"].equals(files["ID"])
 
 
+@pytest.mark.parametrize("method", ["stacking"])
+def test_each_method_is_fitted_shown_and_used(cli, files, method):
+    fitted = cli(*FIT, "--method", method, "--use", "BMI", "--use", "GLU", "--use", "TG")
+    results = json.loads(Path("evorisk-run/results.json").read_text())
+    assert (fitted.code, results["method"]) == (0, method)
+    assert results["validation"]["auc"] > 0.6
+    assert results["formula"] in cli("show", "evorisk-run/model.evorisk").out
+    risks = pl.read_csv(io.StringIO(cli("predict", "evorisk-run/model.evorisk", "exams.csv").out))
+    assert risks["risk"].mean() == pytest.approx(files["Class"].mean(), abs=0.03)
+    assert Path("evorisk-run/report.html").read_text(encoding="utf-8").count("<svg") >= 3
+
+
 def test_extra_and_reordered_columns_change_no_prediction(cli, files):
     files[files.columns[::-1]].with_columns(extra=pl.lit("1,234")).write_csv("other.csv")
     assert cli("predict", "model.evorisk", "other.csv") == cli(
@@ -98,6 +110,9 @@ def test_audit_lists_each_column_and_the_order_of_grades(cli, files):
         ((*FIT, "--holdout", "0.2"), "not both"),
         ((*FIT, "--kind", "Sex"), "COL=VALUE"),
         ((*FIT, "--out", "exams.csv"), "not a folder"),
+        (("compare", *FIT[1:], "--method", "xgboost"), '"adaboost"'),
+        (("compare", *FIT[1:], "--folds", 0), "2 or more"),
+        (("reproduce", "ga-stacking", "exams.csv", "--runs", -1), "--runs"),
         (("show", "exams.csv"), "damaged"),
         (("predict", "cut.evorisk", "exams.csv", "--out", "risks.csv"), "damaged"),
         (("predict", "model.evorisk", "lacking.csv", "--out", "risks.csv"), 'lacks "GLU"'),
@@ -125,24 +140,24 @@ def test_a_run_is_replaced_only_by_force(cli, files):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
-@pytest.mark.parametrize("stage", ["Fitting", "Validating"])
-def test_ctrl_c_saves_the_best_model_so_far(cli, stage):
+@pytest.mark.parametrize(
+    ("method", "stage"),
+    [("formula", "Fitting"), ("formula", "Validating"), ("stacking", "Fitting")],
+)
+def test_ctrl_c_saves_the_best_model_so_far(cli, method, stage):
     evorisk.simulate(20_000).write_csv("exams.csv")
-    command = [sys.executable, "-m", "evorisk", "fit", "exams.csv", "--target", "Class"]
+    # A job in the background of a shell would inherit a signal that is ignored.
+    script = "from signal import *; signal(SIGINT, default_int_handler); import evorisk.__main__"
+    command = [sys.executable, "-c", script, *FIT[:4], "--method", method]
     with subprocess.Popen(
-        command,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A job in the background of a shell would inherit a signal that is ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as process:
         next(line for line in process.stderr if line.startswith(stage))
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     results = json.loads(Path("evorisk-run/results.json").read_text())
     assert (process.returncode, results["interrupted"], results["validation"]) == (130, True, None)
-    assert results["n_terms"] > 0
+    assert results["importance"]
     assert "was interrupted, and is not validated" in cli("show", "evorisk-run/model.evorisk").out
 
 

@@ -64,3 +64,12 @@ def test_no_one_with_an_alarming_or_absent_glucose_is_called_low_risk(data):
         assert model.assess(person).row(0)[:3] == (None, None, status)
     with pytest.raises(evorisk.InputError, match='glucose, mg/dl" seems to be in other units'):
         model.assess(table.with_columns(pl.col(GLUCOSE) / 18))
+
+
+def test_the_papers_uci_split_gives_its_confusion_matrices(data, cli):
+    run = cli("reproduce", "ga-stacking", data / "uci_early_diabetes.csv", "--runs", 1)
+    first = evorisk.read_table("evorisk-reproduction/reproduction.csv").filter(part="table 1")
+    for model, healthy, ill in (("LR", 56, 90), ("NB", 50, 89)):  # found, of 62 and of 94
+        row = first.row(by_predicate=pl.col("model") == model, named=True)
+        assert (62 * row["specificity"], 94 * row["sensitivity"]) == pytest.approx((healthy, ill))
+    assert all(text in run.out for text in ("98.71", "Table 3", "duplicates kept together"))

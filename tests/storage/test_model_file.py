@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 
@@ -114,3 +115,19 @@ def test_no_output_holds_an_id_a_name_or_a_rare_cell(tmp_path, exams):
     for text in (stored, *((tmp_path / n).read_text() for n in ("report.html", "results.json"))):
         assert "secret" not in text.lower()
         assert "9876.5" not in text
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda a: a[:-1], lambda a: a * np.nan, lambda a: a.astype(str), lambda a: a.astype(object)],
+    ids=["short", "blank", "text", "pickled"],
+)
+@pytest.mark.parametrize("member", ["0.npy", "2.npy", "16.npy", "17.npy"])
+def test_a_stack_with_a_wrong_array_is_refused(stack, tmp_path, member, spoil):
+    original = zipfile.ZipFile(io.BytesIO(to_bytes(stack)))
+    np.save(array := io.BytesIO(), spoil(np.load(io.BytesIO(original.read(member)))))
+    with zipfile.ZipFile(tmp_path / "m", "w") as archive:
+        for name in original.namelist():
+            archive.writestr(name, array.getvalue() if name == member else original.read(name))
+    with pytest.raises(InputError, match="damaged"):
+        evorisk.load(tmp_path / "m")

@@ -3,11 +3,22 @@ import polars as pl
 import pytest
 
 import evorisk
-from evorisk import FormulaClassifier, InputError
+from evorisk import FormulaClassifier, GAStackingClassifier, InputError
+from evorisk.columns.hints import Hints
+from evorisk.studies.cohort import Cohort
 from evorisk.studies.validation import plan_folds, validate
 
 
-def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams):
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        FormulaClassifier(generations=3, random_state=0),
+        GAStackingClassifier(selector="paper", cv=2, random_state=0),
+    ],
+    ids=["formula", "stacking"],
+)
+def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams, estimator):
+    """So it reaches neither the columns' ranges, the selection, the scaling nor the softmax."""
     table, cases, rows = (
         exams["BMI", "TG", "Sex"][:600],
         exams["Class"][:600].to_numpy() == 1,
@@ -16,11 +27,10 @@ def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams):
     plan = plan_folds(cases, rows, 3, None, seed=0)
     spoilt = (plan == 0) & (rows % 2 == 0)
     other = table.with_columns(BMI=pl.when(spoilt).then(400.0).otherwise("BMI"))
-    estimator = FormulaClassifier(generations=3, random_state=0)
-    before = validate(estimator, table, cases, rows, plan)
-    after = validate(estimator, other, cases ^ spoilt, rows, plan)
+    before = validate(estimator, Cohort(table, cases, rows, Hints()), plan)
+    after = validate(estimator, Cohort(other, cases ^ spoilt, rows, Hints()), plan)
     untouched = (plan == 0) & ~spoilt
-    for old, new in ((before.by_size[-1], after.by_size[-1]), (before.logistic, after.logistic)):
+    for old, new in ((before.risks, after.risks), (before.logistic, after.logistic)):
         np.testing.assert_array_equal(old[untouched], new[untouched])
         assert (old[plan == 1] != new[plan == 1]).all()
 

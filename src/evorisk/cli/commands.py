@@ -4,15 +4,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
 
 import evorisk
-from evorisk.cli import options, printing
+from evorisk.cli import options, printing, studies
 from evorisk.cli.terminal import complain, progress_bar, say
-from evorisk.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -50,79 +49,52 @@ def demo(
 
 
 @app.command()
+@options.with_table_options
 def audit(
-    table: options.Table,
-    target: Annotated[str | None, options.TARGET] = None,
-    positive: options.Positive = None,
-    negative: options.Negative = None,
-    id: options.Id = None,
-    drop: options.Drop = None,
-    use: options.Use = None,
-    keep: options.Keep = None,
-    kind: options.Kind = None,
-    missing: options.Missing = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
+    table: options.Table, target: Annotated[str | None, options.TARGET] = None, **reading: Any
 ) -> None:
     """Say how each column is read, and what would mislead a model."""
-    printing.print_audit(evorisk.audit(table, target=target, **options.for_table(locals())))
+    printing.print_audit(evorisk.audit(table, target=target, **reading))
 
 
 @app.command()
+@options.with_table_options
 def fit(
     table: options.Table,
     target: Annotated[str, options.TARGET],
-    positive: options.Positive = None,
-    negative: options.Negative = None,
-    cost: Annotated[
-        str, Option(metavar="RATIO", help="How many false alarms one missed case costs.")
-    ] = "balanced",
-    method: Annotated[Literal["formula"], Option(help="The kind of model.")] = "formula",
-    id: options.Id = None,
-    drop: options.Drop = None,
-    use: options.Use = None,
-    keep: options.Keep = None,
-    kind: options.Kind = None,
-    missing: options.Missing = None,
-    folds: Annotated[
-        int | None, Option(metavar="N", help="Folds of validation: 5 by default, 0 for none.")
-    ] = None,
-    holdout: Annotated[
-        float | None, Option(metavar="SHARE", help="Validate on this share of the rows instead.")
-    ] = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
+    cost: options.Cost = "balanced",
+    method: Annotated[
+        Literal["formula", "stacking"], Option(help="The kind of model.", case_sensitive=False)
+    ] = "formula",
+    folds: options.Folds = None,
+    holdout: options.Holdout = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: options.Folder = Path("evorisk-run"),
     force: options.Force = False,
+    **reading: Any,
 ) -> None:
-    """Fit a risk formula, validate it and write a report."""
-    if folds is not None and holdout is not None:
-        raise InputError("Give --folds or --holdout, not both.")
+    """Fit a risk model, validate it (unless --folds is 0) and write a report."""
     with _saving_on_interrupt(out), progress_bar() as progress:
         results = evorisk.fit(
             table,
             target=target,
             cost=options.cost_ratio(cost),
             method=method,
-            folds=5 if folds is None else folds,
-            holdout=holdout,
             seed=seed,
             threads=threads,
             out=out,
             force=force,
             progress=progress,
-            **options.for_table(locals()),
+            **options.validation(folds, holdout),
+            **reading,
         )
     printing.print_results(results, out)
 
 
 @app.command()
 def show(model: options.Model) -> None:
-    """Print a model's formula and the columns that it needs."""
+    """Print a model and the columns that it needs."""
     printing.print_description(evorisk.show(model))
 
 
@@ -165,6 +137,10 @@ def predict(
     tell = complain if out is None else say
     tell(printing.origin_sentence(fitted.provenance_))
     tell(printing.counts_sentence(risks))
+
+
+for command in (studies.compare, studies.reproduce):
+    app.command()(options.with_table_options(command))
 
 
 @contextmanager

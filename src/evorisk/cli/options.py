@@ -1,27 +1,15 @@
 """The arguments and options that commands share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from evorisk.errors import InputError
 
-if TYPE_CHECKING:
-    from evorisk.workflows.preparation import TableOptions
-
-_PASSED_AS_GIVEN = (
-    "positive",
-    "negative",
-    "id",
-    "drop",
-    "use",
-    "keep",
-    "sheet",
-    "header",
-    "decimal",
-)
 _OUTCOME, _COLUMNS, _READING = "Outcome", "Columns", "Reading the file"
 
 Table = Annotated[
@@ -99,13 +87,18 @@ Decimal = Annotated[
         metavar="MARK", help='"." or ",", where the cells leave it open.', rich_help_panel=_READING
     ),
 ]
+Cost = Annotated[str, Option(metavar="RATIO", help="How many false alarms one missed case costs.")]
+Folds = Annotated[int | None, Option(metavar="N", help="Folds of validation: 5 by default.")]
+Holdout = Annotated[
+    float | None, Option(metavar="SHARE", help="Validate on this share of the rows instead.")
+]
 Seed = Annotated[int, Option(metavar="N", help="One seed gives one result.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Every usable core by default.")]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write in.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
 
-def _assignments(given: list[str] | None, option: str) -> dict[str, list[str]]:
+def assignments(given: list[str] | None, option: str) -> dict[str, list[str]]:
     """Gather each column's values from repeats of `COL=VALUE`."""
     values: dict[str, list[str]] = {}
     for assignment in given or ():
@@ -116,15 +109,42 @@ def _assignments(given: list[str] | None, option: str) -> dict[str, list[str]]:
     return values
 
 
-def for_table(arguments: Mapping[str, Any]) -> "TableOptions":
-    """Pick out, from a command's arguments, those that say how to read the table."""
-    kinds = _assignments(arguments["kind"], "--kind")
-    return cast(
-        "TableOptions",
-        {name: arguments[name] for name in _PASSED_AS_GIVEN}
-        | {"kinds": {name: given[-1].lower() for name, given in kinds.items()}}
-        | {"missing": _assignments(arguments["missing"], "--missing")},
-    )
+_TABLE_OPTIONS = {
+    "positive": Positive,
+    "negative": Negative,
+    "id": Id,
+    "drop": Drop,
+    "use": Use,
+    "keep": Keep,
+    "kind": Kind,
+    "missing": Missing,
+    "sheet": Sheet,
+    "header": Header,
+    "decimal": Decimal,
+}
+
+
+def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer, in place of a command's `**reading`, the options that say how to read a table."""
+
+    @wraps(command)
+    def run(*, kind: list[str] | None, missing: list[str] | None, **arguments: Any) -> None:
+        kinds = {name: given[-1].lower() for name, given in assignments(kind, "--kind").items()}
+        command(kinds=kinds, missing=assignments(missing, "--missing"), **arguments)
+
+    *own, _ = signature(command).parameters.values()
+    added = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _TABLE_OPTIONS.items()
+    ]
+    vars(run)["__signature__"] = Signature([*own, *added])
+    return run
+
+
+def validation(folds: int | None, holdout: float | None) -> dict[str, Any]:
+    if folds is not None and holdout is not None:
+        raise InputError("Give --folds or --holdout, not both.")
+    return {"folds": 5 if folds is None else folds, "holdout": holdout}
 
 
 def cost_ratio(text: str) -> float | str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from evorisk.cli.terminal import complain, say, tabulate
 
 if TYPE_CHECKING:
     from evorisk.models.provenance import Provenance
+    from evorisk.reports.document import Document, Grid
     from evorisk.studies.audit import Audit
     from evorisk.studies.findings import Finding
     from evorisk.studies.results import Results
@@ -37,20 +39,33 @@ def print_audit(audit: Audit) -> None:
 def print_results(results: Results, out: Path) -> None:
     from evorisk.reports import summary
 
-    for finding in results.findings:
-        complain(_finding_line(finding), _STYLES[finding.level])
+    _print_findings(results.findings)
     if results.simulated:
         say(summary.SIMULATED, "yellow")
-    say(f"{summary.cohort_sentence(results)}\n")
-    say(results.model.formula_.partition("\n\nwhere\n")[0] + "\n")
+    say(f"{summary.cohort_sentence(results.study)}\n")
+    say(results.model.text_.partition("\n\nwhere\n")[0] + "\n")
     say(results.scheme)
     if results.validation:
-        headings = ("", "Formula", "Logistic regression")
-        tabulate(headings, summary.metric_rows(results.validation), right=[1, 2])
-    say(f"{summary.cost_sentence(results)}\n")
+        _print_grid(summary.metric_grid(results.validation, results.model.title))
+    say(f"{summary.cost_sentence(results.model.cost_ratio_, results.validation)}\n")
     if inputs := results.model.required_columns_:
         say(f"Inputs: {'; '.join(inputs)}.\n{summary.QUESTION}\n")
     say(f"Model:  {out / 'model.evorisk'}\nReport: {out / 'report.html'}")
+
+
+def print_document(document: Document, stem: Path) -> None:
+    from evorisk.reports.document import Grid
+    from evorisk.reports.summary import cohort_sentence
+
+    _print_findings(document.study.audit.findings)
+    say(cohort_sentence(document.study))
+    for block in document.blocks:
+        if isinstance(block, str):
+            say(block)
+        elif isinstance(block, Grid):
+            say(f"\n{block.title}", "bold")
+            _print_grid(block)
+    say(f"\nTable: {stem}.csv\nPage:  {stem}.html")
 
 
 def print_description(description: Description) -> None:
@@ -75,6 +90,15 @@ def origin_sentence(facts: Provenance) -> str:
 def counts_sentence(risks: Predictions) -> str:
     counts = ", ".join(f"{status} {count:,}" for status, count in risks.counts.items())
     return f"High risk: {risks.flagged:,} of {risks.table.height:,} rows. Status: {counts}."
+
+
+def _print_grid(grid: Grid) -> None:
+    tabulate(grid.headings, grid.rows, right=range(1, len(grid.headings)))
+
+
+def _print_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        complain(_finding_line(finding), _STYLES[finding.level])
 
 
 def _finding_line(finding: Finding) -> str:

@@ -23,7 +23,8 @@ def complain(text: str, style: str | None = None) -> None:
 
 def tabulate(headings: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int]) -> None:
     """Print a table, with the columns at the positions in `right` aligned to the right."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    gap = len(headings) < 8  # Many columns fit a screen of 80 only without it.
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, gap), show_edge=False)
     for position, heading in enumerate(headings):
         table.add_column(heading, justify="right" if position in right else "left", overflow="fold")
     for row in rows:

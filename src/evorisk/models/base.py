@@ -59,6 +59,11 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
         return model_text(self._lines(), self.threshold_, used)
 
     @property
+    def details_(self) -> dict[str, Any]:
+        """Plain facts that only this method has, for `results.json`."""
+        return {}
+
+    @property
     def threshold_(self) -> float:
         return costs.threshold(self.cost_ratio_)
 
@@ -84,6 +89,10 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
         """Return the disease's label where the risk is above `threshold_`, and else the other."""
         flagged = self.predict_proba(X)[:, self._case_index] > self.threshold_
         return self.classes_[np.where(flagged, self._case_index, 1 - self._case_index)]
+
+    def risks(self, X: Any) -> Floats:
+        """Return every row's risk of the disease, with its inputs unchecked, as validation must."""
+        return self._risks(*self._read(X))
 
     def assess(self, X: Any, *, trust: Collection[str] = ()) -> pl.DataFrame:
         """Return `risk`, `high_risk`, `status` and `notes`, with no risk where it would be unsafe.

@@ -21,9 +21,7 @@ from sklearn.utils.validation import (
 )
 
 from evorisk.arrays import Flags
-from evorisk.columns.encoding import encode_table
 from evorisk.columns.hints import Hints
-from evorisk.columns.inference import infer_columns
 from evorisk.columns.outcome import Outcome, likely_positive, plain_positives
 from evorisk.errors import InputError, listed, suggestion
 from evorisk.evolution.run import Run
@@ -98,9 +96,15 @@ class TableEstimator(BaseEstimator, ABC):
         """Say whether a wrong guess at which label is the disease would be harmless."""
         return True
 
-    def _check_counts(self, **least: int) -> None:
+    def _check_counts(self, *, optional: bool = False, **least: int) -> None:
         for name, smallest in least.items():
-            check_scalar(getattr(self, name), name, Integral, min_val=smallest)
+            if (value := getattr(self, name)) is not None or not optional:
+                check_scalar(value, name, Integral, min_val=smallest)
+
+    def _check_positive(self, *names: str) -> None:
+        for name in names:
+            if (value := getattr(self, name)) is not None and not 0 < value < np.inf:
+                raise InputError(f"{name} must be a number above 0, not {value}.")
 
     @property
     def _case_index(self) -> int:
@@ -123,11 +127,9 @@ class TableEstimator(BaseEstimator, ABC):
             None if groups is None else patient_numbers(pl.Series(list(map(spelled, groups))))
         )
         hints = Hints(self.kinds or {}, self.missing or {}, self.keep or ())
-        self.columns_ = infer_columns(table, hints, patients)
-        inputs = encode_table(self.columns_, table)
-        return Sample(
-            self.columns_, inputs, cases, np.arange(len(cases)) if patients is None else patients
-        )
+        sample = Sample.of(table, cases, patients, hints)
+        self.columns_ = sample.columns
+        return sample
 
     def _set_classes(self, y: Any) -> Flags:
         check_classification_targets(y)

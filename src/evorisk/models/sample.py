@@ -5,11 +5,17 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
+import polars as pl
 
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.columns.column import Column, all_inputs, needed_with
+from evorisk.columns.encoding import encode_table
+from evorisk.columns.hints import Hints
+from evorisk.columns.inference import infer_columns
 from evorisk.evolution.run import Run
 from evorisk.scoring.splits import rarer_groups, stratified_folds
+
+Split = tuple[Integers, Integers]  # training rows and test rows
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,14 @@ class Sample:
     cases: Flags
     groups: Integers
 
-    @property
-    def log_odds(self) -> float:
-        return float(np.log(self.cases.sum() / (~self.cases).sum()))
+    @classmethod
+    def of(
+        cls, table: pl.DataFrame, cases: Flags, patients: Integers | None, hints: Hints
+    ) -> "Sample":
+        """Learn from `table` how to read each column, and encode it."""
+        columns = infer_columns(table, hints, patients)
+        groups = np.arange(len(cases)) if patients is None else patients
+        return cls(columns, encode_table(columns, table), cases, groups)
 
     def rows(self, chosen: Flags | Integers) -> "Sample":
         inputs = np.ascontiguousarray(self.inputs[:, chosen])
@@ -47,15 +58,19 @@ class Sample:
         kept = [entry.column in needed for entry in all_inputs(self.columns)]
         return replace(self, columns=columns, inputs=self.inputs[np.array(kept, bool)])
 
-    def held_out(self, folds: int, seed: int) -> list[Flags]:
-        """Return each inner fold's rows, in as many of `folds` as the rarer class allows.
+    def splits(self, folds: int, seed: int) -> list[Split]:
+        """Return inner splits: as many of `folds` as leave both classes to learn from.
 
-        There are none if no fold can be held out with both classes left to learn from.
+        If the rarer class is all in one group there is none, and every row has to do both jobs.
         """
-        folds = min(folds, rarer_groups(self.cases, self.groups))
+        folds, everyone = (
+            min(folds, rarer_groups(self.cases, self.groups)),
+            np.arange(len(self.cases)),
+        )
         plan = stratified_folds(self.cases, self.groups, folds, seed)
-        members = (plan == fold for fold in range(folds))
-        return [held for held in members if held.any() and len(np.unique(self.cases[~held])) == 2]
+        splits = [(everyone[plan != fold], everyone[plan == fold]) for fold in np.unique(plan)]
+        usable = [(train, test) for train, test in splits if len(np.unique(self.cases[train])) > 1]
+        return usable or [(everyone, everyone)]
 
 
 class Scorer(Protocol):

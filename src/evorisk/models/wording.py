@@ -10,6 +10,7 @@ from evorisk.expressions.operators import Binding
 from evorisk.expressions.text import Phrase
 from evorisk.tables.spelling import spelled
 
+RISK_LINE = "risk = 1 / (1 + exp(-score))"
 _RESERVED = frozenset({"blank", "exp", "log", "max", "min", "risk", "score", "sqrt"})
 
 
@@ -23,7 +24,7 @@ def model_text(lines: Sequence[str], threshold: float, used: Sequence[Column]) -
 def logistic_lines(intercept: float, terms: Iterable[tuple[float, str]]) -> list[str]:
     """Write a logistic model from each term's weight and text."""
     return [
-        "risk = 1 / (1 + exp(-score))",
+        RISK_LINE,
         f"score = {spelled(intercept)}",
         *(f"    {'-' if w < 0 else '+'} {spelled(abs(w))} * {text}" for w, text in terms),
     ]

@@ -1,72 +1,110 @@
-"""The report's plots, as Matplotlib figures."""
+"""The pages' plots, as Matplotlib figures."""
 
 import io
 import re
+import warnings
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from evorisk.models.selection.selection import Selection
+from evorisk.studies.correlation import Correlations
 from evorisk.studies.validation import Summary
 
-_MODEL, _LOGISTIC, _GUIDE = "#0b6e99", "#c2762b", "#7b858e"
+MODEL, LOGISTIC, GUIDE = "#0b6e99", "#c2762b", "#7b858e"
 
 
-def roc_figure(summary: Summary) -> Figure:
-    figure, axes = _blank("False alarms among the healthy (1 − specificity)", "Sensitivity")
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.2, linestyle=":")
+def roc_figure(summary: Summary, title: str) -> Figure:
+    figure, axes = blank("False alarms among the healthy (1 − specificity)", "Sensitivity")
+    axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=1.2, linestyle=":")
     for name, performance, colour, style in (
-        ("Formula", summary.model, _MODEL, "-"),
-        ("Logistic regression", summary.logistic, _LOGISTIC, "--"),
+        (title, summary.model, MODEL, "-"),
+        ("Logistic regression", summary.logistic, LOGISTIC, "--"),
     ):
         label = f"{name}, AUC {performance.metrics.auc:.3f}"
         axes.plot(performance.roc.x, performance.roc.y, style, color=colour, label=label)
     point = summary.model.metrics
-    axes.plot(1 - point.specificity, point.sensitivity, "o", color=_MODEL, label="At the threshold")
+    axes.plot(1 - point.specificity, point.sensitivity, "o", color=MODEL, label="At the threshold")
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     axes.legend(loc="lower right", frameon=False)
     return figure
 
 
-def calibration_figure(summary: Summary) -> Figure:
-    figure, axes = _blank("Predicted risk", "Share who are cases")
+def calibration_figure(summary: Summary, title: str) -> Figure:
+    figure, axes = blank("Predicted risk", "Share who are cases")
     model, logistic = summary.model.calibration, summary.logistic.calibration
     top = 1.08 * max([0.01, *model.x, *model.y, *logistic.x, *logistic.y])
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=1.2, linestyle=":", label="Perfect")
+    axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=1.2, linestyle=":", label="Perfect")
     axes.plot(
-        logistic.x, logistic.y, "s--", color=_LOGISTIC, markersize=4, label="Logistic regression"
+        logistic.x, logistic.y, "s--", color=LOGISTIC, markersize=4, label="Logistic regression"
     )
-    axes.plot(model.x, model.y, "o-", color=_MODEL, markersize=5, label="Formula")
+    axes.plot(model.x, model.y, "o-", color=MODEL, markersize=5, label=title)
     axes.set(xlim=(-top / 100, min(top, 1.01)), ylim=(-top / 100, min(top, 1.01)))
     axes.legend(loc="upper left", frameon=False, reverse=True)
     return figure
 
 
 def size_figure(summary: Summary) -> Figure:
-    figure, axes = _blank("Most terms allowed", "AUC")
+    figure, axes = blank("Most terms allowed", "AUC")
     aucs = summary.auc_by_size[1:]
-    axes.plot(range(1, len(aucs) + 1), aucs, "o-", color=_MODEL, markersize=4, label="Formula")
-    axes.axhline(
-        summary.logistic.metrics.auc, color=_LOGISTIC, ls="--", label="Logistic regression"
-    )
+    axes.plot(range(1, len(aucs) + 1), aucs, "o-", color=MODEL, markersize=4, label="Formula")
+    axes.axhline(summary.logistic.metrics.auc, color=LOGISTIC, ls="--", label="Logistic regression")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.legend(loc="lower right", frameon=False)
     return figure
 
 
+def selection_figure(selection: Selection) -> Figure:
+    figure, axes = blank("Generation", "Fitness")
+    axes.plot([g.best for g in selection.generations], color=MODEL, label="Best subset")
+    axes.plot([g.mean for g in selection.generations], "--", color=GUIDE, label="Mean")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.legend(loc="lower right", frameon=False)
+    return figure
+
+
+def correlation_figure(correlations: Correlations) -> Figure:
+    count = len(correlations.names)
+    side = 3.5 + 0.125 * count
+    figure = Figure(figsize=(side + 0.7, side), layout="constrained")
+    axes = figure.add_subplot()
+    image = axes.imshow(correlations.matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
+    names = [shortened(name) for name in correlations.names]
+    axes.set_xticks(range(count), names, rotation=90, fontsize=8, parse_math=False)
+    axes.set_yticks(range(count), names, fontsize=8, parse_math=False)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    figure.colorbar(image, shrink=0.5, label="Correlation").outline.set_visible(False)
+    return figure
+
+
+def shortened(name: str, most: int = 28) -> str:
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}"
+
+
 def to_svg(figure: Figure, name: str) -> str:
     """Return the figure as an element for a page, with ids that no other figure there has."""
     buffer = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": name}):
+    # The browser draws the text, so it has the letters that Matplotlib's own font lacks.
+    settings: Any = {"svg.hashsalt": name, "svg.fonttype": "none"}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         figure.savefig(
             buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
         )
     svg = buffer.getvalue()
-    return re.sub(r'(id="|href="#|url\(#)', rf"\1{name}-", svg[svg.index("<svg") :])
+
+    def renamed(tag: re.Match[str]) -> str:
+        return re.sub(r'(id="|href="#|url\(#)', rf"\1{name}-", tag[0])
+
+    return re.sub("<[^>]*>", renamed, svg[svg.index("<svg") :])
 
 
-def _blank(x_label: str, y_label: str) -> tuple[Figure, Axes]:
+def blank(x_label: str, y_label: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(4.4, 4.0), layout="constrained")
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)

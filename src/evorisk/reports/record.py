@@ -9,30 +9,29 @@ from evorisk.studies.validation import Summary
 
 
 def to_json(results: Results) -> bytes:
-    model, facts = results.model, results.model.provenance_
+    study, model, facts = results.study, results.model, results.model.provenance_
     record = {
-        "method": "formula",
+        "method": model.method,
         "version": facts.version,
-        "table": results.source,
+        "table": study.source,
         "simulated": results.simulated,
         "interrupted": facts.interrupted,
         "seed": facts.seed,
         "outcome": asdict(facts.outcome),
         "rows": facts.rows,
         "positives": facts.positives,
-        "left_out": {"blank_outcome": results.blank_outcomes, "other": results.other_outcomes},
+        "left_out": {"blank_outcome": study.blank_outcomes, "other": study.other_outcomes},
         "cost_ratio": model.cost_ratio_,
         "threshold": model.threshold_,
-        "formula": model.formula_,
-        "n_terms": model.n_terms_,
-        "n_symbols": model.n_symbols_,
+        "formula": model.text_,
+        **model.details_,
         "importance": model.importance_,
-        "columns": {column.name: column.kind for column in results.audit.columns},
+        "columns": {column.name: column.kind for column in study.audit.columns},
         "findings": [
             {name: value for name, value in asdict(finding).items() if name != "cells"}
             for finding in results.findings
         ],
-        "validation": results.validation and _validation(results.validation, results.grouping),
+        "validation": results.validation and _validation(results.validation, study.grouping),
     }
     return json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n"
 

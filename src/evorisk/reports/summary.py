@@ -1,10 +1,12 @@
 """The sentences and figures that the terminal and the page have in common."""
 
+from evorisk.reports.document import Grid
+from evorisk.scoring.costs import threshold
 from evorisk.scoring.metrics import Metrics
-from evorisk.studies.results import Results
+from evorisk.studies.results import Study
 from evorisk.studies.validation import Summary
 
-SIMULATED = "These rows are simulated. No one in them is real, and the formula is not for patients."
+SIMULATED = "These rows are simulated. No one in them is real, and the model is not for patients."
 QUESTION = "Were all of these known at the examination? Drop any that came later, and fit again."
 _ROWS = {
     "auc": ("AUC", ".3f"),
@@ -15,28 +17,40 @@ _ROWS = {
     "brier": ("Brier score", ".3f"),
     "cost": ("Cost per person", ".3f"),
 }
+RATES = "Accuracy, precision, sensitivity, specificity and F1 are in percent."
+PAPER_METRICS = {
+    "accuracy": "Acc",
+    "precision": "Prec",
+    "sensitivity": "Sens",
+    "specificity": "Spec",
+    "f1": "F1",
+}
 
 
-def cohort_sentence(results: Results) -> str:
-    facts = results.model.provenance_
+def rates(metrics: Metrics, decimals: int = 1) -> list[str]:
+    """Return the papers' five metrics as percentages."""
+    shares = (getattr(metrics, name) for name in PAPER_METRICS)
+    return ["-" if share is None else f"{100 * share:.{decimals}f}" for share in shares]
+
+
+def cohort_sentence(study: Study) -> str:
     sentence = (
-        f"{facts.rows:,} rows, of which {facts.positives:,} ({facts.positives / facts.rows:.1%}) "
-        f"are cases: {facts.outcome}."
+        f"{study.rows:,} rows, of which {study.positives:,} ({study.positives / study.rows:.1%}) "
+        f"are cases: {study.outcome}."
     )
-    if results.blank_outcomes:
-        sentence += f" Left out for a blank outcome: {results.blank_outcomes:,}."
-    if results.other_outcomes:
-        sentence += f" Left out for another value: {results.other_outcomes:,}."
+    if study.blank_outcomes:
+        sentence += f" Left out for a blank outcome: {study.blank_outcomes:,}."
+    if study.other_outcomes:
+        sentence += f" Left out for another value: {study.other_outcomes:,}."
     return sentence
 
 
-def cost_sentence(results: Results) -> str:
-    model = results.model
+def cost_sentence(cost_ratio: float, summary: Summary | None = None) -> str:
     sentence = (
-        f"A false alarm costs 1 and a missed case {model.cost_ratio_:.4g}, so a risk above "
-        f"{model.threshold_:.3g} is flagged."
+        f"A false alarm costs 1 and a missed case {cost_ratio:.4g}, so a risk above "
+        f"{threshold(cost_ratio):.3g} is flagged."
     )
-    if summary := results.validation:
+    if summary:
         sentence += (
             f" Flagging everyone would cost {summary.cost_flagging_all:.3f} per person, and "
             f"flagging no one {summary.cost_flagging_none:.3f}."
@@ -44,15 +58,14 @@ def cost_sentence(results: Results) -> str:
     return sentence
 
 
-def metric_rows(summary: Summary) -> list[tuple[str, str, str]]:
-    """Return each metric's name, and its value for the model and for logistic regression."""
-
+def metric_grid(summary: Summary, title: str) -> Grid:
     def shown(metrics: Metrics, field: str, style: str) -> str:
         value = getattr(metrics, field)
         return "not estimable" if value is None else format(value, style)
 
     both = (summary.model.metrics, summary.logistic.metrics)
-    return [
-        (name, shown(both[0], field, style), shown(both[1], field, style))
+    rows = [
+        (name, *(shown(metrics, field, style) for metrics in both))
         for field, (name, style) in _ROWS.items()
     ]
+    return Grid("", ("", title, "Logistic regression"), rows)

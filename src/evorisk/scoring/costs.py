@@ -3,7 +3,9 @@
 import math
 from numbers import Real
 
-from evorisk.arrays import Flags
+import numpy as np
+
+from evorisk.arrays import Flags, Floats
 from evorisk.errors import InputError
 
 
@@ -21,6 +23,6 @@ def threshold(cost_ratio: float) -> float:
     return 1 / (1 + cost_ratio)
 
 
-def cost(cases: Flags, flagged: Flags, cost_ratio: float) -> float:
-    """Return the cost per person, in false alarms."""
-    return float((cost_ratio * (cases & ~flagged).sum() + (flagged & ~cases).sum()) / len(cases))
+def row_costs(cases: Flags, flagged: Flags | bool, cost_ratio: float) -> Floats:
+    """Return each person's cost, in false alarms."""
+    return np.where(cases != flagged, np.where(cases, cost_ratio, 1.0), 0.0)

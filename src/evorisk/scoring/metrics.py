@@ -1,12 +1,13 @@
 """How well risks fit outcomes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from evorisk.arrays import Flags, Floats, Integers
-from evorisk.scoring.costs import cost, threshold
+from evorisk.scoring.costs import row_costs, threshold
 
 _ROC_POINTS = 201
 _ROWS_PER_BIN = 20
@@ -35,30 +36,38 @@ class Curve:
 
 def measure(cases: Flags, risks: Floats, folds: Integers, cost_ratio: float) -> Metrics:
     """Score unseen-row risks at the threshold that `cost_ratio` gives."""
-    flagged = risks > threshold(cost_ratio)
-    found = int((cases & flagged).sum())
-    return Metrics(
-        auc=mean_auc(cases, risks, folds),
-        sensitivity=found / int(cases.sum()),
-        specificity=float((~flagged[~cases]).mean()),
-        precision=found / int(flagged.sum()) if flagged.any() else None,
-        accuracy=float((flagged == cases).mean()),
-        f1=2 * found / int(cases.sum() + flagged.sum()),
-        flagged=float(flagged.mean()),
-        cost=cost(cases, flagged, cost_ratio),
-        brier=float(((risks - cases) ** 2).mean()),
-    )
+    figures: dict[str, Any] = {
+        name: float(above.sum() / below.sum()) if below.any() else None
+        for name, (above, below) in ratios(cases, risks, cost_ratio).items()
+    }
+    return Metrics(auc=mean_auc(cases, risks, folds), **figures)
+
+
+def ratios(cases: Flags, risks: Floats, cost_ratio: float) -> dict[str, tuple[Any, Any]]:
+    """Give each metric but the AUC as what each row adds to its numerator and its denominator."""
+    flagged, everyone = risks > threshold(cost_ratio), np.ones_like(cases)
+    found = cases & flagged
+    return {
+        "sensitivity": (found, cases),
+        "specificity": (~cases & ~flagged, ~cases),
+        "precision": (found, flagged),
+        "accuracy": (flagged == cases, everyone),
+        "f1": (2 * found, 1 * cases + flagged),
+        "flagged": (flagged, everyone),
+        "cost": (row_costs(cases, flagged, cost_ratio), everyone),
+        "brier": ((risks - cases) ** 2, everyone),
+    }
 
 
 def mean_auc(cases: Flags, risks: Floats, folds: Integers) -> float:
     """Average the folds' AUCs. Pooled, risks from different models would bias it downward."""
-    return float(np.mean([roc_auc_score(cases[f], risks[f]) for f in _scorable(cases, folds)]))
+    return float(np.mean([roc_auc_score(cases[f], risks[f]) for f in scorable(cases, folds)]))
 
 
 def mean_roc(cases: Flags, risks: Floats, folds: Integers) -> Curve:
     """Return the folds' mean sensitivity at each rate of false alarms."""
     rates = np.linspace(0, 1, _ROC_POINTS) ** 2
-    curves = [np.interp(rates, *roc_curve(cases[f], risks[f])[:2]) for f in _scorable(cases, folds)]
+    curves = [np.interp(rates, *roc_curve(cases[f], risks[f])[:2]) for f in scorable(cases, folds)]
     return Curve([0.0, *rates.tolist()], [0.0, *np.mean(curves, axis=0).tolist()])
 
 
@@ -72,6 +81,7 @@ def calibration(cases: Flags, risks: Floats) -> Curve:
     )
 
 
-def _scorable(cases: Flags, folds: Integers) -> list[Flags]:
+def scorable(cases: Flags, folds: Integers) -> list[Flags]:
+    """Return the rows of each fold that has both classes."""
     members = (folds == fold for fold in np.unique(folds))
     return [rows for rows in members if 0 < cases[rows].sum() < rows.sum()]

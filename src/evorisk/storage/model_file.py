@@ -1,8 +1,9 @@
-"""Saves and loads a model: a zip of versioned JSON, with no pickle and no code."""
+"""Saves and loads a model: a zip of versioned JSON and arrays, with no pickle and no code."""
 
 import io
 import zipfile
 import zlib
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,28 @@ import msgspec
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from evorisk.columns.column import all_inputs
 from evorisk.errors import InputError
 from evorisk.files import require_file, write_files
+from evorisk.models.base import RiskClassifier
+from evorisk.models.dense import DenseClassifier
 from evorisk.models.formula.classifier import FormulaClassifier
+from evorisk.models.methods import CLASSIFIERS
+from evorisk.models.stacking.classifier import GAStackingClassifier
 from evorisk.storage import schema
+from evorisk.storage.programs import StoredFormula
+from evorisk.storage.scorers import store_scorer
+from evorisk.storage.settings import configured, store_settings
 
 _MEMBER = "model.json"
 _MOST_BYTES = 256 * 2**20
-_DAMAGE = (ValueError, KeyError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile)
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, ArithmeticError, MemoryError),
+    *(EOFError, OSError, RuntimeError, zlib.error, zipfile.BadZipFile),
+)
 
 
-def save(model: FormulaClassifier, path: str | PathLike[str], *, force: bool = False) -> None:
+def save(model: RiskClassifier, path: str | PathLike[str], *, force: bool = False) -> None:
     """Write a fitted model. The file holds no patient's row, ID or name.
 
     Parameters
@@ -44,74 +56,109 @@ def save(model: FormulaClassifier, path: str | PathLike[str], *, force: bool = F
     write_files({Path(path): to_bytes(model)})
 
 
-def load(path: str | PathLike[str]) -> FormulaClassifier:
+def load(path: str | PathLike[str]) -> RiskClassifier:
     """Read a model that `save` or `evorisk fit` wrote. Nothing in the file is executed."""
     path = Path(path)
     require_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
-                raise InputError(f"{path} is over the limit of 256 MiB for an unpacked model.")
-            text = archive.read(_MEMBER)
-        envelope = msgspec.json.decode(text, type=schema.Envelope)
-        if envelope.format > schema.FORMAT:
-            raise InputError(
-                f"{path} has the newer format {envelope.format}, from evorisk {envelope.version}. "
-                f"This evorisk reads format {schema.FORMAT}: upgrade it."
-            )
-        return _restored(msgspec.json.decode(text, type=schema.StoredModel))
+            return _restored(_contents(path, archive))
     except InputError:
         raise
-    except (*_DAMAGE, OSError) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{path} is damaged, or is not an evorisk model ({error}). Copy it again, or refit."
         ) from error
 
 
-def to_bytes(model: FormulaClassifier) -> bytes:
-    if not isinstance(model, FormulaClassifier):
-        raise InputError(f"Only evorisk's own models can be saved, not a {type(model).__name__}.")
+def to_bytes(model: RiskClassifier) -> bytes:
+    if not isinstance(model, RiskClassifier):
+        raise InputError(f"Only evorisk's classifiers can be saved, not a {type(model).__name__}.")
     check_is_fitted(model)
-    settings = model.get_params()
-    if isinstance(model.random_state, np.random.RandomState):
-        settings["random_state"] = model.provenance_.seed
+    members: dict[str, bytes] = {}
+
+    def store_array(array: Any) -> Any:
+        if isinstance(array, np.generic):
+            return array.item()
+        np.save(buffer := io.BytesIO(), np.ascontiguousarray(array), allow_pickle=False)
+        members[name := f"{len(members)}.npy"] = buffer.getvalue()
+        return name
+
+    members[_MEMBER] = msgspec.json.encode(_stored(model), enc_hook=store_array)
+    if sum(map(len, members.values())) > _MOST_BYTES:
+        raise InputError("The model is over the limit of 256 MiB. Fit it on fewer columns.")
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            # A bare ZipInfo has a fixed date, so one model always gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _contents(path: Path, archive: zipfile.ZipFile) -> schema.StoredModel:
+    if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+        raise InputError(f"{path} is over the limit of 256 MiB for an unpacked model.")
+    text = archive.read(_MEMBER)
+    envelope = msgspec.json.decode(text, type=schema.Envelope)
+    if envelope.format > schema.FORMAT:
+        raise InputError(
+            f"{path} has the newer format {envelope.format}, from evorisk {envelope.version}. "
+            f"This evorisk reads format {schema.FORMAT}: upgrade it."
+        )
+
+    @cache
+    def read_array(name: str) -> Any:
+        array = np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
+        if array.dtype.kind != "f" or not np.isfinite(array).all():
+            raise ValueError(f"{name} does not hold numbers")
+        return array
+
+    return msgspec.json.decode(
+        text, type=schema.StoredModel, dec_hook=lambda _, name: read_array(name)
+    )
+
+
+def _stored(model: RiskClassifier) -> schema.StoredModel:
     stored = schema.StoredModel(
         format=schema.FORMAT,
         version=model.provenance_.version,
-        method="formula",
-        settings=settings,
+        method=model.method,
+        settings=store_settings(model, model.provenance_.seed),
         provenance=model.provenance_,
         classes=tuple(model.classes_.tolist()),
         positive=model.pos_label_,
         cost_ratio=model.cost_ratio_,
         named_columns=hasattr(model, "feature_names_in_"),
         columns=model.columns_,
-        formulas=[schema.store_formula(formula) for formula in model.formulas_],
+        selection=getattr(model, "selection_", None),
     )
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        # A bare ZipInfo has a fixed date, so one model always gives the same bytes.
-        text = msgspec.json.encode(stored, enc_hook=_plain)
-        archive.writestr(zipfile.ZipInfo(_MEMBER), text, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    if isinstance(model, FormulaClassifier):
+        stored.formulas = tuple(map(StoredFormula.of, model.formulas_))
+    elif isinstance(model, DenseClassifier):
+        stored.model, stored.importance = store_scorer(model.model_), model.importance_
+    return stored
 
 
-def _plain(value: Any) -> Any:
-    """Convert NumPy's scalars and arrays, which settings often are."""
-    return value.tolist()
-
-
-def _restored(stored: schema.StoredModel) -> FormulaClassifier:
-    schema.check_columns(stored.columns)
+def _restored(stored: schema.StoredModel) -> RiskClassifier:
+    columns = stored.columns
+    schema.check_columns(columns)
     if stored.classes.count(stored.positive) != 1:
         raise ValueError("its disease is not one of its classes")
-    model = FormulaClassifier()
-    model.set_params(**stored.settings)
+    model: RiskClassifier = configured(CLASSIFIERS[stored.method], stored.settings)
     model.classes_, model.pos_label_ = np.array(stored.classes), stored.positive
-    model.cost_ratio_, model.columns_ = stored.cost_ratio, stored.columns
-    model.formulas_ = tuple(schema.restore_formula(f, stored.columns) for f in stored.formulas)
-    model.n_features_in_ = len(stored.columns)
+    model.cost_ratio_, model.columns_ = stored.cost_ratio, columns
+    if isinstance(model, FormulaClassifier) and stored.formulas:
+        model.formulas_ = tuple(formula.restored(columns) for formula in stored.formulas)
+    elif isinstance(model, DenseClassifier) and stored.model and stored.is_of_its_method():
+        model.model_, model.shares_ = stored.model.restored(columns), stored.importance or {}
+        schema.check_scorer(model.model_, columns)
+        if set(model.shares_) != {entry.column for entry in all_inputs(columns)}:
+            raise ValueError("its model and its list of columns disagree")
+    else:
+        raise ValueError("it holds no model of its method")
+    if isinstance(model, GAStackingClassifier):
+        model.selection_ = stored.selection
+    model.n_features_in_ = len(columns)
     if stored.named_columns:
-        model.feature_names_in_ = np.array([column.name for column in stored.columns], object)
+        model.feature_names_in_ = np.array([column.name for column in columns], object)
     model.provenance_ = stored.provenance
     return model

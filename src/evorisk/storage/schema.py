@@ -1,20 +1,20 @@
 """The contents of `model.json`, and the checks that its types cannot express."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
+import numpy as np
 from msgspec import Meta, Struct
 
 from evorisk.columns.column import Column, all_inputs
-from evorisk.expressions.operators import UNBOUNDED, Op
-from evorisk.expressions.programs import inputs_of, interval, is_well_formed
-from evorisk.models.formula.formula import Formula, Term
 from evorisk.models.provenance import Provenance
+from evorisk.models.sample import Scorer
+from evorisk.models.selection.selection import Selection
+from evorisk.storage.programs import StoredFormula
+from evorisk.storage.scorers import StoredScorer
 
 FORMAT = 1
-MOST_SYMBOLS = 1_000
 Label = bool | int | float | str
 
-_OPS = {op.name.lower(): op for op in Op}
 _QUANTITIES = {"number": (1,), "grade": (1,), "pressure": (2,), "date": (0, 1)}
 
 
@@ -25,20 +25,10 @@ class Envelope(Struct):
     version: str
 
 
-class StoredTerm(Struct):
-    weight: float
-    program: list[tuple[str, int | float]]
+class StoredModel(Envelope, omit_defaults=True):
+    """The formula method fills `formulas`, and every other `model` and `importance`."""
 
-
-class StoredFormula(Struct):
-    intercept: float
-    terms: list[StoredTerm]
-    importance: dict[str, float]
-    log_loss: float
-
-
-class StoredModel(Envelope):
-    method: Literal["formula"]
+    method: str
     settings: dict[str, Any]
     provenance: Provenance
     classes: tuple[Label, Label]
@@ -46,35 +36,22 @@ class StoredModel(Envelope):
     cost_ratio: Annotated[float, Meta(gt=0)]
     named_columns: bool
     columns: tuple[Column, ...]
-    formulas: Annotated[list[StoredFormula], Meta(min_length=1)]
+    formulas: tuple[StoredFormula, ...] = ()
+    model: StoredScorer | None = None
+    importance: dict[str, float] | None = None
+    selection: Selection | None = None
+
+    def is_of_its_method(self) -> bool:
+        return self.model is not None and self.model.__struct_config__.tag == self.method
 
 
-def store_formula(formula: Formula) -> StoredFormula:
-    terms = [
-        StoredTerm(term.weight, [(op.name.lower(), number) for op, number in term.program])
-        for term in formula.terms
-    ]
-    return StoredFormula(formula.intercept, terms, formula.importance, formula.log_loss)
-
-
-def restore_formula(stored: StoredFormula, columns: tuple[Column, ...]) -> Formula:
-    """Rebuild a formula, or raise ValueError unless it gives a finite score for every row."""
-    entries = all_inputs(columns)
-    ranges = [entry.range for entry in entries]
-    terms = []
-    for term in stored.terms:
-        if len(term.program) > MOST_SYMBOLS:
-            raise ValueError(f"a program is over the limit of {MOST_SYMBOLS:,} symbols")
-        if any(name not in _OPS for name, _ in term.program):
-            raise ValueError("a term has an unknown operator")
-        program = tuple((_OPS[name], number) for name, number in term.program)
-        if not is_well_formed(program, len(entries)) or interval(program, ranges) == UNBOUNDED:
-            raise ValueError("a term cannot be evaluated")
-        terms.append(Term(term.weight, program))
-    used = {entries[index].column for term in terms for index in inputs_of(term.program)}
-    if used != set(stored.importance):
-        raise ValueError("its terms and its list of columns disagree")
-    return Formula(stored.intercept, tuple(terms), stored.importance, stored.log_loss)
+def check_scorer(scorer: Scorer, columns: tuple[Column, ...]) -> None:
+    """Try a model at both ends of its inputs' ranges, which shows any array of the wrong shape."""
+    ends = np.reshape([entry.range for entry in all_inputs(columns)], (-1, 2))
+    with np.errstate(all="ignore"):
+        scores = scorer.scores(ends)
+    if scores.shape != (2,) or not np.isfinite(scores).all():
+        raise ValueError("it gives no score")
 
 
 def check_columns(columns: tuple[Column, ...]) -> None:

@@ -1,42 +1,24 @@
 """Penalised logistic regression, the yardstick that is shown beside every model."""
 
 import numpy as np
-import polars as pl
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
-from sklearn.model_selection import PredefinedSplit
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import LogisticRegressionCV
 
-from evorisk.arrays import Flags, Floats, Integers
-from evorisk.columns.column import Column
-from evorisk.columns.encoding import encode_table
-from evorisk.scoring.splits import rarer_groups, stratified_folds
+from evorisk.evolution.run import Run
+from evorisk.models.borrowed import Borrowed, borrow
+from evorisk.models.sample import Sample
 
 
-def logistic_risks(
-    columns: tuple[Column, ...],
-    train: pl.DataFrame,
-    cases: Flags,
-    groups: Integers,
-    test: pl.DataFrame,
-    seed: int,
-) -> Floats:
-    """Fit a ridge model on every input of `columns`, with its penalty chosen on inner folds."""
-    inputs = encode_table(columns, train).T
-    if not inputs.size:
-        return np.full(test.height, cases.mean())
+def learn_logistic(sample: Sample, run: Run) -> Borrowed:
+    """Fit a ridge model on every input, with its penalty chosen on inner folds."""
     # Newton's method is the quicker until its cost, cubic in the inputs, takes over.
-    settings = {"solver": "newton-cholesky" if inputs.shape[1] < 300 else "lbfgs", "max_iter": 1000}
-    if (inner := min(5, rarer_groups(cases, groups))) > 1:
-        regression = LogisticRegressionCV(
-            Cs=np.logspace(-4, 2, 8),
-            l1_ratios=(0,),
-            cv=PredefinedSplit(stratified_folds(cases, groups, inner, seed)),
-            scoring="neg_log_loss",
-            use_legacy_attributes=False,
-            **settings,
-        )
-    else:
-        regression = LogisticRegression(**settings)
-    model = make_pipeline(StandardScaler(copy=False), regression).fit(inputs, cases)
-    return np.asarray(model.predict_proba(encode_table(columns, test).T)[:, 1])
+    solver = "newton-cholesky" if len(sample.inputs) < 300 else "lbfgs"
+    regression = LogisticRegressionCV(
+        Cs=np.logspace(-4, 2, 8),
+        l1_ratios=(0,),
+        cv=sample.splits(5, run.seed),
+        scoring="neg_log_loss",
+        use_legacy_attributes=False,
+        solver=solver,
+        max_iter=1000,
+    )
+    return borrow(regression, sample, run)

@@ -1,21 +1,23 @@
 """Cross-validation of the whole procedure, from raw cells to risks."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from sklearn.base import clone
 
 from evorisk.arrays import Flags, Floats, Integers
-from evorisk.errors import InputError, UnreliableRiskWarning
+from evorisk.errors import InputError
+from evorisk.evolution.run import Run
 from evorisk.evolution.threads import one_blas_thread
+from evorisk.models.base import RiskClassifier
 from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.scoring import metrics, splits
-from evorisk.scoring.costs import cost
+from evorisk.scoring.costs import row_costs
 from evorisk.scoring.metrics import Curve, Metrics
-from evorisk.studies.baseline import logistic_risks
+from evorisk.scoring.odds import risks_of
+from evorisk.studies.baseline import learn_logistic
+from evorisk.studies.cohort import Cohort
 
 TRAINING_ONLY = -1
 
@@ -26,12 +28,13 @@ class Validation:
 
     Attributes
     ----------
-    by_size : row k holds the risks of the best formula of at most k terms; the last is the model.
+    by_size : for a formula, row k holds the risks of the best one of at most k terms.
     """
 
     cases: Flags
     groups: Integers
     folds: Integers
+    risks: Floats
     by_size: Floats
     logistic: Floats
 
@@ -80,36 +83,47 @@ def plan_folds(
     return plan
 
 
+def scheme_sentence(folds: int, rows: int) -> str:
+    if folds == 1:
+        return f"Validated on {rows:,} held-out rows."
+    return f"Stratified {folds}-fold cross-validation."
+
+
 def validate(
-    estimator: FormulaClassifier,
-    table: pl.DataFrame,
-    cases: Flags,
-    groups: Integers,
+    estimator: RiskClassifier,
+    cohort: Cohort,
     plan: Integers,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Validation:
     """Fit a fresh copy of `estimator`, and a logistic regression, without each fold in turn."""
-    by_size = np.zeros((estimator.max_terms + 1, len(cases)))
-    logistic, n_folds = np.zeros(len(cases)), int(plan.max()) + 1
+    table, cases, groups = cohort.table, cohort.cases, cohort.groups
+    sizes = estimator.max_terms + 1 if isinstance(estimator, FormulaClassifier) else 0
+    risks, logistic = np.zeros((2, len(cases)))
+    by_size, n_folds = np.zeros((sizes, len(cases))), int(plan.max()) + 1
     for fold in range(n_folds):
         held = plan == fold
-        train, test = table.filter(~held), table.filter(held)
 
         def report(share: float, fold: int = fold) -> None:
             progress((fold + share) / n_folds)
 
-        model = clone(estimator).fit(train, cases[~held], groups[~held], progress=report)
-        with warnings.catch_warnings(action="ignore", category=UnreliableRiskWarning):
-            for size in range(model.n_terms_ + 1):
-                by_size[size:, held] = model.with_size(size).predict_proba(test)[:, 1]
+        model = clone(estimator)
+        model.fit(table.filter(~held), cases[~held], groups[~held], progress=report)
+        risks[held] = model.risks(table.filter(held))
+        train, test = cohort.split(held)
+        for formula in getattr(model, "formulas_", ()):
+            by_size[len(formula.terms) :, held] = risks_of(formula.scores(test.inputs))
         with one_blas_thread():
-            logistic[held] = logistic_risks(
-                model.columns_, train, cases[~held], groups[~held], test, model.provenance_.seed
-            )
+            regression = learn_logistic(train, Run(model.provenance_.seed, threads=1))
+        logistic[held] = risks_of(regression.scores(test.inputs))
         report(1)
     tested = plan != TRAINING_ONLY
     return Validation(
-        cases[tested], groups[tested], plan[tested], by_size[:, tested], logistic[tested]
+        cases[tested],
+        groups[tested],
+        plan[tested],
+        risks[tested],
+        by_size[:, tested],
+        logistic[tested],
     )
 
 
@@ -126,9 +140,9 @@ def summarise(validation: Validation, cost_ratio: float) -> Summary:
     return Summary(
         folds=int(folds.max()) + 1,
         rows=len(cases),
-        model=performance(validation.by_size[-1]),
+        model=performance(validation.risks),
         logistic=performance(validation.logistic),
         auc_by_size=[metrics.mean_auc(cases, risks, folds) for risks in validation.by_size],
-        cost_flagging_all=cost(cases, np.ones_like(cases), cost_ratio),
-        cost_flagging_none=cost(cases, np.zeros_like(cases), cost_ratio),
+        cost_flagging_all=float(row_costs(cases, True, cost_ratio).mean()),
+        cost_flagging_none=float(row_costs(cases, False, cost_ratio).mean()),
     )

@@ -7,7 +7,8 @@ from pathlib import Path
 from evorisk.files import check_writable, write_files
 from evorisk.studies.results import Results
 from evorisk.studies.simulator import TARGET, simulate
-from evorisk.workflows.fitting import Progress, fit
+from evorisk.workflows.enrolment import Progress
+from evorisk.workflows.fitting import fit
 from evorisk.workflows.prediction import Predictions, predict
 
 TABLE, RISKS = "simulated.csv", "risks.csv"

@@ -10,7 +10,7 @@ import polars as pl
 
 from evorisk.errors import InputError
 from evorisk.files import check_writable, is_path, write_files
-from evorisk.models.formula.classifier import FormulaClassifier
+from evorisk.models.base import RiskClassifier
 from evorisk.models.screening import Status
 from evorisk.storage.model_file import load
 from evorisk.tables.frames import as_series, column_names
@@ -48,7 +48,7 @@ class Predictions:
 
 
 def predict(
-    model: FormulaClassifier | str | PathLike[str],
+    model: RiskClassifier | str | PathLike[str],
     table: str | PathLike[str] | Any,
     *,
     out: str | PathLike[str] | None = None,
@@ -63,7 +63,7 @@ def predict(
 
     Parameters
     ----------
-    model : FormulaClassifier or path
+    model : a fitted evorisk classifier, or path
     table : path, or pandas or polars frame
     out : path, optional
         A `.csv` or `.xlsx` file to write.

@@ -6,7 +6,7 @@ from os import PathLike
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
 from evorisk.errors import listed
-from evorisk.models.formula.classifier import FormulaClassifier
+from evorisk.models.base import RiskClassifier
 from evorisk.models.provenance import Provenance
 from evorisk.storage.model_file import load
 from evorisk.tables.spelling import spelled
@@ -28,7 +28,7 @@ class Description:
     columns: tuple[NeededColumn, ...]
 
 
-def show(model: FormulaClassifier | str | PathLike[str]) -> Description:
+def show(model: RiskClassifier | str | PathLike[str]) -> Description:
     """Return a model's formula, its origin and the columns that it needs, the most important first.
 
     Examples
@@ -45,7 +45,7 @@ def show(model: FormulaClassifier | str | PathLike[str]) -> Description:
         NeededColumn(name, columns[name].kind, importance.get(name), _accepts(columns[name]))
         for name in sorted(model.required_columns_, key=lambda name: -importance.get(name, 0))
     ]
-    return Description(model.formula_, model.cost_ratio_, model.provenance_, tuple(needed))
+    return Description(model.text_, model.cost_ratio_, model.provenance_, tuple(needed))
 
 
 def _accepts(column: Column) -> str:

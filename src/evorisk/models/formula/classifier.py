@@ -123,6 +123,10 @@ class FormulaClassifier(RiskClassifier):
     def importance_(self) -> dict[str, float]:
         return self.formulas_[-1].importance
 
+    @property
+    def details_(self) -> dict[str, Any]:
+        return {"n_terms": self.n_terms_, "n_symbols": self.n_symbols_}
+
     def _fit(self, sample: Sample, run: Run) -> None:
         self.formulas_ = self._search(sample, run, every_size=True)
 

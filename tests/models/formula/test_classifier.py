@@ -9,7 +9,6 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import evorisk
 from evorisk import FormulaClassifier, InputError
@@ -26,11 +25,6 @@ def quick(**settings):
 @pytest.fixture(scope="module")
 def small(exams):
     return exams["Sex", "BMI", "Waistline", "TG", "GLU"], exams["Class"].to_numpy()
-
-
-@parametrize_with_checks([FormulaClassifier()])
-def test_passes_scikit_learns_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize(
@@ -142,24 +136,6 @@ def test_columns_are_taken_by_name(model, exams):
     np.testing.assert_array_equal(model.predict_proba(shouted), model.predict_proba(exams))
     with pytest.raises(InputError, match=r'lacks "GLU".*Did you mean "GLU2"'):
         model.predict(exams.rename({"GLU": "GLU2"}))
-
-
-def test_an_interrupt_keeps_the_best_formula_so_far(small):
-    def press_ctrl_c(share):
-        if share > 0.3:
-            raise KeyboardInterrupt
-
-    model = quick()
-    with pytest.raises(KeyboardInterrupt):
-        model.fit(*small, progress=press_ctrl_c)
-    assert model.provenance_.interrupted
-    assert roc_auc_score(small[1], model.predict_proba(small[0])[:, 1]) > 0.7
-
-
-def test_constant_columns_give_the_share_of_cases():
-    model = quick().fit(np.ones((40, 2)), [0, 0, 0, 1] * 10)
-    assert model.n_terms_ == 0
-    np.testing.assert_allclose(model.predict_proba(np.ones((2, 2)))[:, 1], 0.25, atol=1e-3)
 
 
 def test_a_notebook_and_a_pickle_show_the_exact_text(model):

@@ -1,0 +1,1 @@
+"""The small convolutional network of the GA-stacking paper."""

@@ -1,0 +1,39 @@
+"""Z-scores, for the learners that need inputs of one size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evorisk.arrays import Floats
+from evorisk.columns.rounding import significant
+
+_CHUNK = 1_024  # rows, so that what is worked out from them stays in cache
+
+
+@dataclass(frozen=True)
+class Scaling:
+    centres: Floats
+    spreads: Floats
+
+    @classmethod
+    def of(cls, inputs: Floats) -> "Scaling":
+        """Round both, since two exact means would give away the rows that only one of them has."""
+        spreads = np.array([_spread(values) for values in inputs])
+        centres = inputs.mean(axis=1)
+        spreads[spreads <= 1e-9 * np.abs(centres)] = 1  # A constant varies only by rounding.
+        return cls(np.round(centres / spreads, 2) * spreads, spreads)
+
+    def __call__(self, inputs: Floats) -> Floats:
+        """Return z-scores of shape (rows, inputs), for `inputs` of shape (inputs, rows)."""
+        return (inputs.T - self.centres) / self.spreads
+
+    def map(self, function: Callable[[Floats], Floats], inputs: Floats) -> Floats:
+        """Apply `function` to the z-scores, a few rows at a time."""
+        starts = range(0, inputs.shape[1], _CHUNK)
+        return np.concatenate([function(self(inputs[:, i : i + _CHUNK])) for i in starts])
+
+
+def _spread(values: Floats) -> float:
+    """An indicator counts as half ones, or a rare level would dwarf every measurement."""
+    return 0.5 if ((values == 0) | (values == 1)).all() else significant(values.std(), 3)

@@ -1,0 +1,1 @@
+"""Selection of columns by a genetic algorithm."""

@@ -1,0 +1,233 @@
+"""The genetic selector of columns."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from itertools import islice
+from numbers import Integral
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils.validation import check_is_fitted
+
+from evorisk.arrays import Flags, Floats
+from evorisk.columns.column import Column, input_spans, needed_with
+from evorisk.errors import InputError, choice, listed
+from evorisk.evolution.loop import Generation, evolve
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import thread_pool
+from evorisk.models.borrowed import seeded
+from evorisk.models.estimator import TableEstimator
+from evorisk.models.sample import Sample
+from evorisk.models.selection.genes import ALGORITHMS, Genome, Subset
+from evorisk.models.selection.selection import Selection
+from evorisk.tables.spelling import each_spelled, require_column
+
+if TYPE_CHECKING:
+    from evorisk.models.selection.fitness import Fitness
+
+_SELECTORS: dict[str, dict[str, Any]] = {
+    "cautious": {"caution": 2.0, "generations": 15},
+    "elitist": {},
+    "paper": {"algorithm": "paper"},
+}
+
+
+class GeneticSelector(SelectorMixin, TableEstimator):
+    """Chooses columns by a genetic algorithm. A column goes in or out with all its levels.
+
+    It takes a raw pandas, polars or NumPy table, and returns the chosen columns as they came.
+
+    Parameters
+    ----------
+    estimator : scikit-learn estimator, optional
+        Judges each subset, on filled and z-scored inputs. By default, a compiled decision tree.
+    scoring : str or callable, optional
+        Any scikit-learn scorer. By default it is F1 for the paper's algorithm. For the elitist one
+        it is the mean Brier score of the tree and a linear model, or else the estimator's `score`.
+    algorithm : "elitist" or "paper"
+        Tournaments, uniform crossover and two elites; or the roulette of Tan and others (2022).
+    population_size : int
+    generations : int, optional
+        30 by default, and 100 for the paper's algorithm.
+    max_depth : int or None
+        Of the compiled tree.
+    cv : int or scikit-learn splitter
+        Stratified folds keep `groups` whole, and shrink to what the rarer class allows.
+    force_in : list of str, optional
+        Columns that every subset has.
+    max_columns : int, optional
+        A hard cap.
+    caution : float
+        The benefit of the doubt that columns get. Keeping them all adds about this many standard
+        errors to the fitness, ``caution * sqrt(abs(fitness) / rows)``, and fewer in proportion.
+    pos_label, kinds, missing, keep, random_state, n_jobs
+        As for `FormulaClassifier`.
+
+    Attributes
+    ----------
+    selected_ : list of str
+    history_ : polars.DataFrame
+        Each generation's `best`, `mean` and `worst` fitness, and the size of its best subset.
+    frequencies_ : dict
+        The share of all individuals that had each column, the highest first.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> table = evorisk.simulate(2_000, seed=0)
+    >>> selector = evorisk.GeneticSelector(force_in=["Sex"], max_columns=5, random_state=0)
+    >>> chosen = selector.fit_transform(table.drop("Class"), table["Class"])
+    >>> chosen.width <= 5, {"Sex", "GLU"} <= set(chosen.columns)
+    (True, True)
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        scoring: Any = None,
+        algorithm: str = "elitist",
+        population_size: int = 20,
+        generations: int | None = None,
+        max_depth: int | None = 6,
+        cv: Any = 5,
+        force_in: Collection[str] | None = None,
+        max_columns: int | None = None,
+        caution: float = 0.0,
+        pos_label: Any = None,
+        kinds: Mapping[str, str] | None = None,
+        missing: Mapping[str, Any] | None = None,
+        keep: Collection[str] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.scoring = scoring
+        self.algorithm = algorithm
+        self.population_size = population_size
+        self.generations = generations
+        self.max_depth = max_depth
+        self.cv = cv
+        self.force_in = force_in
+        self.max_columns = max_columns
+        self.caution = caution
+        self.pos_label = pos_label
+        self.kinds = kinds
+        self.missing = missing
+        self.keep = keep
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def select(self, sample: Sample, run: Run) -> Selection:
+        """Search among columns that are already encoded."""
+        algorithm = choice("algorithm", self.algorithm, ALGORITHMS)
+        self._check_counts(population_size=2)
+        self._check_counts(optional=True, generations=0, max_depth=1, max_columns=1)
+        names = [column.name for column in sample.columns]
+        forced = [require_column(name, names, "force_in") for name in each_spelled(self.force_in)]
+        spans = dict(input_spans(sample.columns))
+        genome = self._genome(sample.columns, list(spans), forced)
+        if genome is None:
+            return Selection.of(sample.columns, forced, [], [])
+        judge = self._fitness(sample, run.seed, self.scoring or algorithm.scoring)
+        positions = [np.arange(span.start, span.stop) for span in spans.values()]
+
+        @cache
+        def fitness(subset: Subset) -> float:
+            members = genome.members(subset)
+            value = judge(np.concatenate([positions[i] for i in members]))
+            error = math.sqrt(abs(value) / len(sample.cases))
+            return value + self.caution * error * len(members) / len(spans)
+
+        def score(subsets: Sequence[Subset]) -> Floats:
+            return np.array([fitness(subset) for subset in subsets])
+
+        def breed(parents: Generation[Subset], count: int, rng: Random) -> list[Subset]:
+            return [genome.mended(s, rng) for s in algorithm.pair(parents, len(spans), rng)[:count]]
+
+        rng, size = Random(run.seed), int(self.population_size)
+        drafts = [rng.getrandbits(len(spans)) for _ in range(size - algorithm.full_founder)]
+        drafts += [2 ** len(spans) - 1] * algorithm.full_founder
+        founders = [genome.mended(draft, rng) for draft in drafts]
+        generations = algorithm.generations if self.generations is None else self.generations
+        history: list[Generation[Subset]] = []
+        with thread_pool(run.threads) as pool, run.interruptible():
+            elites = min(algorithm.elites, size - 1)
+            search = evolve(
+                founders, breed, score, size=size, elites=elites, rng=rng, pool=pool, litter=2
+            )
+            for generation in islice(search, generations + 1):
+                history.append(generation)
+                run.report(len(history) / (generations + 1))
+        if not history:
+            raise KeyboardInterrupt
+        return Selection.of(sample.columns, forced, [column.name for column in spans], history)
+
+    def transform(self, X: Any) -> Any:
+        """Return the chosen columns, in the same kind of table."""
+        check_is_fitted(self)
+        X, positions = self._located(X, self.selected_)
+        chosen = _safe_indexing(X, list(positions.values()), axis=1)
+        if hasattr(chosen, "columns") and hasattr(self, "feature_names_in_"):
+            chosen.columns = self.selected_  # They may have come in another letter case.
+        return chosen
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _fit(self, sample: Sample, run: Run) -> None:
+        selection = self.select(sample, run)
+        if not selection.names:
+            raise InputError("No column is left to choose from: each is constant, or no predictor.")
+        self.selected_, self.frequencies_ = list(selection.names), selection.frequencies
+        self.history_ = selection.history
+
+    def _get_support_mask(self) -> Flags:
+        check_is_fitted(self)
+        return np.array([column.name in self.selected_ for column in self.columns_])
+
+    def _genome(
+        self, columns: Sequence[Column], candidates: list[Column], forced: list[str]
+    ) -> Genome | None:
+        """Return the subsets that are allowed, or None if there is nothing to choose."""
+        most = len(columns) if self.max_columns is None else self.max_columns
+        if len(needed := needed_with(columns, forced)) > most:
+            raise InputError(f"force_in needs {listed(needed)}, which is over max_columns={most}.")
+        widths = [len({column.name, column.partner} - {None, *needed}) for column in candidates]
+        most -= len(needed)
+        if not any(width <= most for width in widths):
+            return None
+        bits = sum(1 << i for i, column in enumerate(candidates) if column.name in forced)
+        return Genome(widths, bits, most)
+
+    def _fitness(self, sample: Sample, seed: int, scoring: Any) -> "Fitness":
+        from evorisk.models.selection import fitness  # Only fitting loads Numba.
+
+        if isinstance(self.cv, Integral):
+            self._check_counts(cv=2)
+            splits = sample.splits(int(self.cv), seed)
+        else:
+            splitter = check_cv(self.cv)
+            grouped = splitter.get_metadata_routing().consumes("split", ["groups"])
+            groups = sample.groups if grouped else None
+            splits = [
+                (np.arange(len(sample.cases))[train], np.arange(len(sample.cases))[test])
+                for train, test in splitter.split(sample.inputs.T, sample.cases, groups)
+            ]
+        if self.estimator is not None:
+            return fitness.estimator_fitness(sample, splits, seeded(self.estimator, seed), scoring)
+        depth = len(sample.cases) if self.max_depth is None else int(self.max_depth)
+        if scoring is None:
+            return fitness.steady_fitness(sample, splits, depth)
+        return fitness.tree_fitness(sample, splits, depth, scoring)
+
+
+def named_selector(name: str) -> GeneticSelector:
+    return GeneticSelector(**choice("selector", name, _SELECTORS))

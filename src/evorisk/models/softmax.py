@@ -1,0 +1,38 @@
+"""A softmax layer over other models' scores. With two classes it is a logistic regression."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evorisk.arrays import Flags, Floats
+from evorisk.columns.rounding import significant
+from evorisk.models.newton import fit_weights
+from evorisk.models.scaling import Scaling
+
+_RIDGE = 0.2
+
+
+@dataclass(frozen=True)
+class Softmax:
+    intercept: float
+    weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, scores: Floats, cases: Flags) -> "Softmax":
+        """Fit on held-out scores of shape (models, rows).
+
+        A model gets no weight below zero: that would be a bet on its being wrong, and chance
+        alone suggests such a bet where a fold's mean runs against the rows left out of it.
+        """
+        scaling = Scaling.of(scores)
+        design = np.vstack([np.ones(len(cases)), scaling(scores).T])
+        while True:
+            fitted = fit_weights(design, cases.astype(float), np.zeros(len(design)), _RIDGE).weights
+            if fitted[1:].min() >= 0:
+                break
+            design[1 + fitted[1:].argmin()] = 0
+        weights = tuple(significant(weight, 3) for weight in fitted[1:] / scaling.spreads)
+        return cls(round(float(fitted[0] - scaling.centres @ weights), 3) + 0.0, weights)
+
+    def scores(self, inputs: Floats) -> Floats:
+        return np.asarray(self.intercept + np.array(self.weights) @ inputs)

@@ -1,0 +1,1 @@
+"""Stacking: fold models under a softmax layer."""

@@ -1,0 +1,186 @@
+"""GA-stacking as an estimator."""
+
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, wait
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+from evorisk.errors import InputError, choice
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import thread_pool
+from evorisk.expressions.programs import Program
+from evorisk.models.base import RiskClassifier
+from evorisk.models.borrowed import borrow
+from evorisk.models.dense import DenseClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
+from evorisk.models.network.classifier import CNNClassifier
+from evorisk.models.sample import Sample, Scorer
+from evorisk.models.selection.selection import Selection
+from evorisk.models.selection.selector import GeneticSelector, named_selector
+from evorisk.models.softmax import Softmax
+from evorisk.models.stacking.stack import Fold, Stack, with_terms
+from evorisk.models.svm.classifier import SVMClassifier
+
+_LEARNERS = {kind.method: kind for kind in (FormulaClassifier, CNNClassifier, SVMClassifier)}
+_MARGIN = 1e-3  # Trees and neighbours give risks of 0 and 1.
+_SELECTING = 0.2  # of the time
+
+
+class GAStackingClassifier(DenseClassifier[Stack]):
+    """Genetic selection of columns, then stacking (Tan and others, 2022).
+
+    The primary learners are fitted without each fold in turn, and their scores on that fold train
+    a softmax layer. To predict, each learner's fold models are averaged; none is refitted.
+
+    Parameters
+    ----------
+    learners : list
+        Each is "formula", "cnn" or "svm", one of those estimators with your own settings, or any
+        scikit-learn classifier, which gets filled and z-scored inputs and cannot be saved.
+    selector : "cautious", "elitist", "paper", GeneticSelector or None
+        The first leaves out only columns that plainly harm; the next two are `GeneticSelector`'s
+        algorithms. None uses every column.
+    evolved_terms : bool
+        Give the other learners the terms of each fold's formula, beside the columns.
+    cv : int
+        The folds, which shrink to what the rarer class allows.
+    cost_ratio, pos_label, kinds, missing, keep, random_state, n_jobs
+        As for `FormulaClassifier`. They also stand for those of the selector and of our learners.
+
+    Attributes
+    ----------
+    selection_ : Selection or None
+        The chosen `names`, each column's `frequencies`, and the `history` of fitness.
+    text_ : str
+        The softmax layer, and how each column is prepared.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> table = evorisk.simulate(1_000, seed=0)
+    >>> as_published = evorisk.GAStackingClassifier(
+    ...     learners=["cnn", evorisk.SVMClassifier(exact=True)],
+    ...     selector="paper",
+    ...     evolved_terms=False,
+    ... )
+    >>> as_published.fit(table.drop("Class"), table["Class"]).model_.names
+    ('CNN', 'SVM')
+    """
+
+    method, title = "stacking", "GA-stacking"
+    selection_: Selection | None
+
+    def __init__(
+        self,
+        *,
+        cost_ratio: float | str = 1,
+        pos_label: Any = None,
+        learners: Sequence[Any] = ("formula", "cnn", "svm"),
+        selector: GeneticSelector | str | None = "cautious",
+        evolved_terms: bool = True,
+        cv: int = 5,
+        kinds: Mapping[str, str] | None = None,
+        missing: Mapping[str, Any] | None = None,
+        keep: Collection[str] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cost_ratio = cost_ratio
+        self.pos_label = pos_label
+        self.learners = learners
+        self.selector = selector
+        self.evolved_terms = evolved_terms
+        self.cv = cv
+        self.kinds = kinds
+        self.missing = missing
+        self.keep = keep
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, sample: Sample, run: Run) -> None:
+        self._learners()  # A mistake among them should not wait for the selection.
+        self.selection_ = None
+        if (selector := self._selector()) is not None:
+            self.selection_ = selector.select(sample, run.stage(0, _SELECTING))
+            sample, run = sample.narrowed(self.selection_.names), run.stage(_SELECTING, 1)
+            self.columns_ = sample.columns
+        super()._fit(sample, run)
+
+    def learn(self, sample: Sample, run: Run) -> Stack:
+        """Stack on all the columns of `sample`. Selection comes before this."""
+        self._check_counts(cv=2)
+        learners, splits = self._learners(), sample.splits(self.cv, run.seed)
+        if len(splits[0][1]) == len(sample.cases):
+            raise InputError(
+                "Stacking holds rows out, and there are too few cases or non-cases for that, "
+                "counting rows that must stay together as one. Add some, or fit a formula."
+            )
+        done = [0.0] * len(splits)
+
+        def fit_fold(index: int) -> Fold | None:
+            def progress(share: float) -> None:
+                done[index] = share
+                run.progress(sum(done) / len(done))
+
+            if index and run.stop.is_set():  # The folds that have begun are enough for a model.
+                return None
+            threads = max(1, run.threads // len(splits))
+            own = replace(run, seed=run.seed + index, threads=threads, progress=progress)
+            return self._fold(learners, sample.rows(splits[index][0]), own)
+
+        with thread_pool(run.threads) as pool:
+            jobs = [pool.submit(fit_fold, index) for index in range(len(splits))]
+            with run.interruptible():
+                wait(jobs, return_when=FIRST_EXCEPTION)
+            folds = [job.result() for job in jobs]
+        fitted = [(fold, held) for fold, (_, held) in zip(folds, splits, strict=True) if fold]
+        outputs = np.hstack([fold.outputs(sample.inputs[:, held]) for fold, held in fitted])
+        layer = Softmax.of(outputs, np.hstack([sample.cases[held] for _, held in fitted]))
+        names = tuple(getattr(learner, "title", type(learner).__name__) for learner in learners)
+        return Stack(names, tuple(fold for fold, _ in fitted), layer)
+
+    def _fold(self, learners: list[Any], sample: Sample, run: Run) -> Fold:
+        """Fit the formulas first, since the other learners may need the terms."""
+        first, second = run.stage(0, 0.5), run.stage(0.5, 1)
+        formulas = {
+            i: learner.learn(sample, first)
+            for i, learner in enumerate(learners)
+            if isinstance(learner, FormulaClassifier)
+        }
+        terms: tuple[Program, ...] = ()
+        if self.evolved_terms and len(formulas) < len(learners):
+            source = next(iter(formulas.values()), None) or FormulaClassifier().learn(sample, first)
+            terms = tuple(term.program for term in source.terms if len(term.program) > 1)
+        sample = replace(sample, inputs=with_terms(sample.inputs, terms))
+
+        def fitted(learner: Any) -> Scorer:
+            if isinstance(learner, RiskClassifier):
+                return learner.learn(sample, second)
+            return borrow(learner, sample, second, _MARGIN)
+
+        return Fold(terms, tuple(formulas.get(i) or fitted(x) for i, x in enumerate(learners)))
+
+    def _learners(self) -> list[Any]:
+        given = [self.learners] if isinstance(self.learners, str) else self.learners
+        learners = [choice("learners", x, _LEARNERS)() if isinstance(x, str) else x for x in given]
+        if not learners or not all(hasattr(x, "fit") and is_classifier(x) for x in learners):
+            raise InputError(f"learners must be a list of classifiers, not {self.learners}.")
+        return learners
+
+    def _selector(self) -> GeneticSelector | None:
+        if self.selector is None or isinstance(self.selector, GeneticSelector):
+            return self.selector
+        return named_selector(self.selector)
+
+    @property
+    def details_(self) -> dict[str, Any]:
+        return {
+            "learners": list(zip(self.model_.names, self.model_.layer.weights, strict=True)),
+            "selection": self.selection_ and asdict(self.selection_),
+        }
+
+    def _lines(self) -> list[str]:
+        return self.model_.lines()

@@ -1,0 +1,47 @@
+"""A fitted stack: each fold's models, and the softmax layer over their mean scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evorisk.arrays import Floats
+from evorisk.expressions.programs import Program, evaluate
+from evorisk.models.sample import Scorer
+from evorisk.models.softmax import Softmax
+from evorisk.models.wording import logistic_lines
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The primary learners of one fold. The evolved `terms` follow the inputs that they read."""
+
+    terms: tuple[Program, ...]
+    models: tuple[Scorer, ...]
+
+    def outputs(self, inputs: Floats) -> Floats:
+        inputs = with_terms(inputs, self.terms)
+        return np.array([model.scores(inputs) for model in self.models])
+
+
+@dataclass(frozen=True)
+class Stack:
+    names: tuple[str, ...]
+    folds: tuple[Fold, ...]
+    layer: Softmax
+
+    def outputs(self, inputs: Floats) -> Floats:
+        """Return each primary learner's score, as a mean over its fold models."""
+        return np.asarray(np.mean([fold.outputs(inputs) for fold in self.folds], axis=0))
+
+    def scores(self, inputs: Floats) -> Floats:
+        return self.layer.scores(self.outputs(inputs))
+
+    def lines(self) -> list[str]:
+        terms = zip(self.layer.weights, self.names, strict=True)
+        note = f"each learner's score is the mean of its {len(self.folds)} fold models"
+        return [*logistic_lines(self.layer.intercept, terms), note]
+
+
+def with_terms(inputs: Floats, terms: Sequence[Program]) -> Floats:
+    return np.vstack([inputs, *(evaluate(term, inputs) for term in terms)]) if terms else inputs

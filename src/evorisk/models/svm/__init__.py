@@ -1,0 +1,1 @@
+"""Support vector machines: exact, and one that stores no row."""

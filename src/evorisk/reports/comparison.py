@@ -1,0 +1,111 @@
+"""A comparison of methods as a document and a CSV file."""
+
+from dataclasses import asdict
+
+import polars as pl
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from evorisk.reports import figures
+from evorisk.reports.document import Document, Grid, Plot
+from evorisk.reports.summary import PAPER_METRICS, RATES, cost_sentence, rates
+from evorisk.scoring.intervals import Estimate
+from evorisk.studies.comparison import Entry
+from evorisk.studies.results import Comparison
+from evorisk.tables.writing import to_csv
+
+_PAIRED = ("auc", "cost", *PAPER_METRICS)
+
+
+def comparison_document(comparison: Comparison) -> Document:
+    entries, correlations = comparison.entries, comparison.correlations
+    blocks: list[str | Grid | Plot] = [
+        cost_sentence(comparison.cost_ratio),
+        f'{comparison.scheme} "GA +" means that a genetic algorithm first chose the columns, from '
+        "each fold's training rows.",
+        _performance(entries),
+        f"{RATES} Cost is per person. Cols counts the columns offered. Times are medians over the "
+        "folds; fitting includes selection.",
+    ]
+    if others := [(e.name, e.against_reference) for e in entries if e.against_reference]:
+        title = f"Difference from {comparison.reference}"
+        blocks += [
+            _differences(title, others),
+            "Intervals are 95%, paired by row, and allow for repeated patients; * excludes zero. "
+            "They take the fitted models as given, and ignore the number of comparisons.",
+            Plot(
+                title,
+                "A line that crosses the dotted one is no clear difference.",
+                lambda: _difference_figure([entry for entry in entries if entry.against_reference]),
+            ),
+        ]
+    if selected := [(e.name, e.against_all_columns) for e in entries if e.against_all_columns]:
+        blocks.append(_differences("Difference from the same method on all columns", selected))
+    caption = "On all rows, with blanks filled. The outcome is last."
+    if correlations.left_out:
+        caption += f" The {correlations.left_out:,} inputs least related to it are not shown."
+    blocks.append(Plot("Correlations", caption, lambda: figures.correlation_figure(correlations)))
+    return Document("Methods compared", comparison.study, comparison.seed, blocks)
+
+
+def comparison_csv(comparison: Comparison) -> bytes:
+    def paired(suffix: str, estimates: dict[str, Estimate]) -> dict[str, float | None]:
+        return {
+            f"{name}_{suffix}{end}": getattr(estimates.get(name), part, None)
+            for name in _PAIRED
+            for part, end in (("value", ""), ("low", "_low"), ("high", "_high"))
+        }
+
+    rows = [
+        {"method": entry.method, "selection": int(entry.selected), "columns": entry.columns}
+        | asdict(entry.metrics)
+        | {"fit_seconds": entry.fit_seconds, "predict_seconds": entry.predict_seconds}
+        | paired("vs_reference", entry.against_reference)
+        | paired("vs_all_columns", entry.against_all_columns)
+        for entry in comparison.entries
+    ]
+    return to_csv(pl.DataFrame(rows))
+
+
+def _performance(entries: list[Entry]) -> Grid:
+    rows = [
+        (
+            entry.name,
+            f"{entry.metrics.auc:.3f}",
+            f"{entry.metrics.cost:.3f}",
+            *rates(entry.metrics),
+            f"{entry.columns:.0f}",
+            f"{entry.fit_seconds:.2f}",
+            f"{entry.predict_seconds * 1000:.1f}",
+        )
+        for entry in entries
+    ]
+    headings = ("Method", "AUC", "Cost", *PAPER_METRICS.values(), "Cols", "Fit s", "Pred ms")
+    return Grid("Performance on unseen rows", headings, rows)
+
+
+def _differences(title: str, named: list[tuple[str, dict[str, Estimate]]]) -> Grid:
+    rows = [(name, _shown(found["auc"]), _shown(found["cost"])) for name, found in named]
+    return Grid(title, ("Method", "AUC", "Cost"), rows)
+
+
+def _shown(estimate: Estimate) -> str:
+    mark = "*" if estimate.excludes_zero else "\N{FIGURE SPACE}"
+    return f"{estimate.value:+.3f} ({estimate.low:+.3f} to {estimate.high:+.3f}){mark}"
+
+
+def _difference_figure(entries: list[Entry]) -> Figure:
+    figure = Figure(figsize=(8, 0.9 + 0.24 * len(entries)), layout="constrained")
+    labels = {"auc": "AUC (right is better)", "cost": "Cost per person (left is better)"}
+    for axes, (name, label) in zip(figure.subplots(1, 2, sharey=True), labels.items(), strict=True):
+        for place, entry in enumerate(entries):
+            estimate = entry.against_reference[name]
+            colour = figures.LOGISTIC if entry.selected else figures.MODEL
+            axes.plot([estimate.low, estimate.high], [place, place], color=colour)
+            axes.plot(estimate.value, place, "s" if entry.selected else "o", color=colour, ms=4)
+        axes.axvline(0, color=figures.GUIDE, linestyle=":")
+        axes.set_yticks(range(len(entries)), [entry.name for entry in entries])
+        axes.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure

@@ -1,0 +1,79 @@
+"""The bare models as the model file holds them, each under a tag."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from evorisk.columns.column import Column
+from evorisk.errors import InputError
+from evorisk.models.borrowed import Borrowed
+from evorisk.models.formula.formula import Formula
+from evorisk.models.network.layers import Network
+from evorisk.models.sample import Scorer
+from evorisk.models.softmax import Softmax
+from evorisk.models.stacking.stack import Fold, Stack
+from evorisk.models.svm.machine import Machine
+from evorisk.storage.programs import StoredFormula, StoredProgram, restore_program, store_program
+
+
+class StoredNetwork(Struct, tag="cnn"):
+    network: Network
+
+    def restored(self, columns: Sequence[Column]) -> Network:
+        return self.network
+
+
+class StoredMachine(Struct, tag="svm"):
+    machine: Machine
+
+    def restored(self, columns: Sequence[Column]) -> Machine:
+        return self.machine
+
+
+class StoredFold(Struct):
+    terms: list[StoredProgram]
+    models: list["StoredScorer"]
+
+    def restored(self, columns: Sequence[Column]) -> Fold:
+        terms = tuple(restore_program(term, columns) for term in self.terms)
+        return Fold(terms, tuple(model.restored(columns) for model in self.models))
+
+
+class StoredStack(Struct, tag="stacking"):
+    names: tuple[str, ...]
+    folds: list[StoredFold]
+    layer: Softmax
+
+    def restored(self, columns: Sequence[Column]) -> Stack:
+        if not self.folds or len(self.names) != len(self.layer.weights):
+            raise ValueError("its stack is incomplete")
+        return Stack(self.names, tuple(fold.restored(columns) for fold in self.folds), self.layer)
+
+
+StoredScorer = StoredFormula | StoredNetwork | StoredMachine | StoredStack
+
+
+def store_scorer(scorer: Scorer) -> StoredScorer:
+    match scorer:
+        case Formula():
+            return StoredFormula.of(scorer)
+        case Network():
+            return StoredNetwork(scorer)
+        case Machine(exact=False):
+            return StoredMachine(scorer)
+        case Machine():
+            raise InputError(
+                "An exact SVM cannot be saved: its support vectors are patients' rows. "
+                "Fit it with exact=False."
+            )
+        case Stack():
+            folds = [
+                StoredFold([*map(store_program, fold.terms)], [*map(store_scorer, fold.models)])
+                for fold in scorer.folds
+            ]
+            return StoredStack(scorer.names, folds, scorer.layer)
+    name = type(scorer.estimator if isinstance(scorer, Borrowed) else scorer).__name__
+    raise InputError(
+        f"The learner {name} cannot be saved: it would need a pickle, and may hold patients' rows. "
+        'Use "formula", "cnn" and "svm".'
+    )
