@@ -21,16 +21,23 @@ format: $(READY)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-benchmark: $(READY) .peers/.ready
+benchmark: $(READY) .peers/main/.ready
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/read.py
+	$(BIN)/python benchmarks/stacking.py
+	$(BIN)/python benchmarks/stacking_speed.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
-.peers/.ready: benchmarks/peers.txt
-	$(PYTHON) -m venv .peers
-	.peers/bin/pip install --quiet --requirement $<
+# Each list of requirements in benchmarks/peers gets an environment of its own.
+.peers/%/.ready: benchmarks/peers/%.txt
+	$(PYTHON) -m venv .peers/$*
+	.peers/$*/bin/python -m pip install --quiet --requirement $<
 	touch $@
+
+# XBNet pins a PyTorch that was last built for Python 3.9.
+PYTHON39 ?= python3.9
+.peers/xbnet/.ready: PYTHON = $(PYTHON39)

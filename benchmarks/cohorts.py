@@ -1,5 +1,6 @@
 """The standard cohorts and their splits. The files are not part of the project."""
 
+import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,3 +50,23 @@ COHORTS = {
     "pima": Cohort("pima.csv", "Outcome", 3, 5),
     "uci_distinct": Cohort("uci_early_diabetes.csv", "class", 1, 5, (), "Positive", distinct=True),
 }
+
+
+def arguments_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("cohorts", nargs="*", default=list(COHORTS), help=", ".join(COHORTS))
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder of the cohorts' files")
+    return parser
+
+
+def tabulate(measure, arguments):
+    """Return each cohort's mean over its splits of what `measure` gives, and the mean of those."""
+    table = pl.concat(
+        pl.DataFrame(
+            measure(COHORTS[name], *split) for split in COHORTS[name].splits(arguments.data)
+        )
+        .mean()
+        .select(pl.lit(name).alias("cohort"), pl.all())
+        for name in arguments.cohorts
+    )
+    return pl.concat([table, table.mean().with_columns(cohort=pl.lit("mean"))])

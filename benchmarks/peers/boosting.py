@@ -1,12 +1,10 @@
-"""Fits the peers on one split. It runs in their own environment, for `fit.py`."""
+"""The LightGBM recipe, and logistic regression."""
 
-import json
-import sys
 import time
-import warnings
 
 import lightgbm
 import numpy as np
+from exchange import serve
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import StratifiedKFold
@@ -37,23 +35,18 @@ def boosters(inputs, cases, threads):
         )
 
 
-def main(path, threads):
-    split = np.load(path)
-    train, cases, test = split["train"], split["cases"], split["test"]
+def lightgbm_risks(train, cases, test, threads):
     start = time.perf_counter()
     fitted = list(boosters(train, cases, threads))
     seconds = time.perf_counter() - start
+    return {"seconds": seconds, "risks": np.mean([b.predict(test) for b in fitted], axis=0)}
+
+
+def logistic_risks(train, cases, test):
     regression = LogisticRegressionCV(Cs=8, scoring="neg_log_loss", max_iter=1_000)
     logistic = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), regression)
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        logistic.fit(train, cases)
-    result = {
-        "seconds": seconds,
-        "lightgbm": np.mean([booster.predict(test) for booster in fitted], axis=0).tolist(),
-        "logistic": logistic.predict_proba(test)[:, 1].tolist(),
-    }
-    json.dump(result, sys.stdout)
+    return logistic.fit(train, cases).predict_proba(test)[:, 1]
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    serve(lightgbm_risks, logistic_risks)

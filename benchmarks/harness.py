@@ -1,0 +1,43 @@
+"""What the benchmarks share: peers in their own environments, a clock and a printed table."""
+
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+HERE = Path(__file__).resolve().parent
+THREADS = 2
+
+
+def run_peer(name, environment="main", **arguments):
+    """Call `script.function` from `peers/`, with arrays and numbers, and return its result."""
+    script, function = name.split(".")
+    python = HERE.parent / ".peers" / environment / "bin/python"
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(Path(folder, "in.npz"), **arguments)
+        command = [python, HERE / "peers" / f"{script}.py", function, folder]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return json.loads(Path(folder, "out.json").read_text())
+
+
+def one_hot(train, test):
+    """Return the two tables as numbers, with NaN for a blank."""
+    both = pl.concat([train, test])
+    texts = [series.name for series in both if series.dtype == pl.String]
+    numbers = (both.to_dummies(texts) if texts else both).cast(pl.Float64).to_numpy()
+    return {"train": numbers[: len(train)], "test": numbers[len(train) :]}
+
+
+def timed(function, *arguments):
+    start = time.perf_counter()
+    return function(*arguments), time.perf_counter() - start
+
+
+def show(table):
+    settings = {"tbl_cols": -1, "tbl_rows": -1, "tbl_width_chars": 250, "float_precision": 4}
+    with pl.Config(tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True, **settings):
+        print(pl.DataFrame(table), flush=True)
