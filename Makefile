@@ -21,7 +21,7 @@ format: $(READY)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-benchmark: $(READY) .peers/main/.ready
+benchmark: $(READY) .peers/main/.ready .peers/fasterrisk/.ready
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/read.py
 	$(BIN)/python benchmarks/stacking.py

@@ -1,4 +1,4 @@
-"""The standard cohorts and their splits. The files are not part of the project."""
+"""The standard cohorts, whose files are not part of the project, and a simulated one."""
 
 import argparse
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ import polars as pl
 from sklearn.model_selection import train_test_split
 
 import evorisk
+from evorisk.columns.encoding import encode_table
+from evorisk.columns.inference import infer_columns
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _NAGALA = ("Patient Number", "Obesity phenotype 1-8", "Follow up duration, days")
@@ -70,3 +72,19 @@ def tabulate(measure, arguments):
         for name in arguments.cohorts
     )
     return pl.concat([table, table.mean().with_columns(cohort=pl.lit("mean"))])
+
+
+def numeric_split(rows, columns, test_size=0.3):
+    """Simulated check-ups as filled numbers. Further columns come from unrelated people."""
+    tables = [evorisk.simulate(rows, seed=seed) for seed in range(3)]
+    series = [
+        encode_table([column, *(c for c in known if c.name == column.partner)], table)[0]
+        for table in tables
+        for known in [infer_columns(table.drop("Class"))]
+        for column in known
+        if column.inputs
+    ]
+    cases = tables[0]["Class"].to_numpy()
+    return train_test_split(
+        np.array(series[:columns]).T, cases, test_size=test_size, random_state=0
+    )

@@ -2,34 +2,19 @@
 
 import argparse
 
-import numpy as np
+from cohorts import numeric_split
 from harness import THREADS, run_peer, show, timed
 from sklearn.metrics import f1_score, roc_auc_score
-from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 import evorisk
-from evorisk.columns.encoding import encode_table
-from evorisk.columns.inference import infer_columns
+import evorisk.models.network.training  # Neither side is timed on its imports.
 
 # Rows, columns, and generations: fewer where a peer would need over ten minutes for a hundred.
 SIZES = {"small": (8_787, 32, 100), "large": (57_967, 63, 15)}
-DEPTH = 6
+DEPTH, MOST_EXACT = 6, 10_000
 COMMON = {"random_state": 0, "n_jobs": THREADS}
-
-
-def numeric_split(rows, columns):
-    """Simulated check-ups as filled numbers. Further columns come from unrelated people."""
-    tables = [evorisk.simulate(rows, seed=seed) for seed in range(3)]
-    series = [
-        encode_table([column, *(c for c in known if c.name == column.partner)], table)[0]
-        for table in tables
-        for known in [infer_columns(table.drop("Class"))]
-        for column in known
-        if column.inputs
-    ]
-    cases = tables[0]["Class"].to_numpy()
-    return train_test_split(np.array(series[:columns]).T, cases, test_size=0.3, random_state=0)
 
 
 def selection(train, test, cases, outcomes, generations):
@@ -86,18 +71,25 @@ def whole_method(train, test, cases, outcomes, generations):
     )
     selector = evorisk.GeneticSelector(algorithm="paper", generations=generations, max_depth=None)
     exact = evorisk.SVMClassifier(exact=True, C=1, gamma=1 / len(peer["chosen"]))
-    for name, svm in (("default SVM", "svm"), ("exact SVM", exact)):
-        whole = timed(risks, svm, selector, slice(None))
-        yield row(name, *whole, risks(svm, None, peer["chosen"]))
+    first, again = (timed(risks, "svm", selector, slice(None)) for _ in range(2))
+    alike = risks("svm", None, peer["chosen"])
+    yield row("ours, compiling the CNN if it must", *first, alike)
+    yield row("ours again", *again, alike)
+    if len(train) < MOST_EXACT:
+        whole = timed(risks, exact, selector, slice(None))
+        yield row("ours, exact SVM", *whole, risks(exact, None, peer["chosen"]))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", default=list(SIZES), help=", ".join(SIZES))
-    warm_up, _, warm_cases, _ = numeric_split(300, 8)  # loads Numba's code. JAX starts cold.
+    parts = {"selection": selection, "whole": whole_method}
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    warm_up, _, warm_cases, _ = numeric_split(300, 8)  # loads Numba's code
     evorisk.GeneticSelector(generations=1).fit(warm_up, warm_cases)
-    for size in parser.parse_args().sizes:
+    for size in arguments.sizes:
         rows, columns, generations = SIZES[size]
         print(f"{rows:,} x {columns}, {generations} generations")
-        show(selection(*numeric_split(rows, columns), generations))
-        show(whole_method(*numeric_split(rows, columns), generations))
+        for name in [arguments.only] if arguments.only else parts:
+            show(parts[name](*numeric_split(rows, columns), generations))

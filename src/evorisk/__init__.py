@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from evorisk.errors import UnreliableRiskWarning as UnreliableRiskWarning
     from evorisk.models.formula.classifier import FormulaClassifier as FormulaClassifier
     from evorisk.models.network.classifier import CNNClassifier as CNNClassifier
+    from evorisk.models.scorecard.classifier import CSGAClassifier as CSGAClassifier
     from evorisk.models.selection.selector import GeneticSelector as GeneticSelector
     from evorisk.models.stacking.classifier import GAStackingClassifier as GAStackingClassifier
     from evorisk.models.svm.classifier import SVMClassifier as SVMClassifier
+    from evorisk.models.tree.classifier import CSGPClassifier as CSGPClassifier
     from evorisk.storage.model_file import load as load
     from evorisk.storage.model_file import save as save
     from evorisk.studies.simulator import simulate as simulate
@@ -25,9 +27,12 @@ if TYPE_CHECKING:
     from evorisk.workflows.prediction import predict as predict
     from evorisk.workflows.reproduction import reproduce as reproduce
     from evorisk.workflows.showing import show as show
+    from evorisk.workflows.sweeping import sweep as sweep
 
 _HOMES = {
     "CNNClassifier": "models.network.classifier",
+    "CSGAClassifier": "models.scorecard.classifier",
+    "CSGPClassifier": "models.tree.classifier",
     "FormulaClassifier": "models.formula.classifier",
     "GAStackingClassifier": "models.stacking.classifier",
     "GeneticSelector": "models.selection.selector",
@@ -45,6 +50,7 @@ _HOMES = {
     "save": "storage.model_file",
     "show": "workflows.showing",
     "simulate": "studies.simulator",
+    "sweep": "workflows.sweeping",
 }
 __all__ = list(_HOMES)
 

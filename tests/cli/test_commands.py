@@ -46,7 +46,7 @@ def test_fit_show_and_predict_agree(cli, files):
     assert evorisk.read_table("risks.xlsx")["ID"].equals(files["ID"])
 
 
-@pytest.mark.parametrize("method", ["stacking"])
+@pytest.mark.parametrize("method", ["stacking", "csgp", "csga"])
 def test_each_method_is_fitted_shown_and_used(cli, files, method):
     fitted = cli(*FIT, "--method", method, "--use", "BMI", "--use", "GLU", "--use", "TG")
     results = json.loads(Path("evorisk-run/results.json").read_text())
@@ -108,11 +108,18 @@ def test_audit_lists_each_column_and_the_order_of_grades(cli, files):
         ((*FIT, "--drop", "*"), "No column is left"),
         ((*FIT, "--drop", "Waist"), 'Did you mean "Waistline"'),
         ((*FIT, "--holdout", "0.2"), "not both"),
-        ((*FIT, "--kind", "Sex"), "COL=VALUE"),
+        ((*FIT, "--kind", "Sex"), "NAME=VALUE"),
         ((*FIT, "--out", "exams.csv"), "not a folder"),
         (("compare", *FIT[1:], "--method", "xgboost"), '"adaboost"'),
         (("compare", *FIT[1:], "--folds", 0), "2 or more"),
         (("reproduce", "ga-stacking", "exams.csv", "--runs", -1), "--runs"),
+        (("sweep", *FIT[1:4], "--cost", "1,-3"), "above 0"),
+        (("sweep", *FIT[1:4], "--cost", "nan"), "above 0"),
+        (("sweep", *FIT[1:4], "--set", "population=9"), 'Did you mean "population_size"'),
+        ((*FIT, "--method", "csga", "--set", "max_items=many"), "whole number"),
+        ((*FIT, "--method", "csgp", "--set", "mutation_rate=15"), "from 0 to 1"),
+        ((*FIT, "--prices", "exams.csv"), "for --method csga"),
+        ((*FIT, "--method", "csga", "--prices", "exams.csv"), "headings"),
         (("show", "exams.csv"), "damaged"),
         (("predict", "cut.evorisk", "exams.csv", "--out", "risks.csv"), "damaged"),
         (("predict", "model.evorisk", "lacking.csv", "--out", "risks.csv"), 'lacks "GLU"'),

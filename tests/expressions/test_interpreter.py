@@ -6,6 +6,7 @@ import pytest
 from evorisk.expressions.interpreter import BLOCK, pack, run, to_blocks
 from evorisk.expressions.operators import ARITY, OPERATORS, UNBOUNDED, Op
 from evorisk.expressions.programs import apply, constant, evaluate, interval, variable
+from evorisk.expressions.simplification import simplified
 from evorisk.expressions.text import Phrase, phrase
 
 RANGES = [(0.5, 2.0), (1.0, 300.0), (-3.0, 3.0), (0.0, 1.0)]
@@ -118,3 +119,10 @@ def test_python_reads_a_programs_text_to_the_same_values():
 
 def test_kernels_release_the_gil():
     assert run.targetoptions["nogil"]
+
+
+def test_simplified_programs_keep_their_values():
+    inputs = sample()
+    for program, values in finite_trees(1, inputs, 1_500):
+        brief = evaluate(simplified(program, RANGES), inputs)
+        np.testing.assert_allclose(brief + 0 * values, values, rtol=1e-9, atol=1e-9)

@@ -18,6 +18,8 @@ ESTIMATORS = [
     FORMULA,
     CNN,
     SVM,
+    evorisk.CSGPClassifier(generations=8, population_size=150),
+    evorisk.CSGAClassifier(generations=8, population_size=150),
     evorisk.GeneticSelector(generations=4),
     evorisk.GAStackingClassifier(learners=(FORMULA, CNN, SVM), cv=2),
 ]

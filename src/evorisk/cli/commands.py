@@ -64,8 +64,14 @@ def fit(
     target: Annotated[str, options.TARGET],
     cost: options.Cost = "balanced",
     method: Annotated[
-        Literal["formula", "stacking"], Option(help="The kind of model.", case_sensitive=False)
+        Literal["formula", "stacking", "csgp", "csga"],
+        Option(help="The kind of model.", case_sensitive=False),
     ] = "formula",
+    setting: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="A setting of the method, such as max_items=6."),
+    ] = None,
+    prices: options.Prices = None,
     folds: options.Folds = None,
     holdout: options.Holdout = None,
     seed: options.Seed = 0,
@@ -81,6 +87,8 @@ def fit(
             target=target,
             cost=options.cost_ratio(cost),
             method=method,
+            settings={n: v if len(v) > 1 else v[0] for n, v in options.settings(setting).items()},
+            prices=prices,
             seed=seed,
             threads=threads,
             out=out,
@@ -139,7 +147,7 @@ def predict(
     tell(printing.counts_sentence(risks))
 
 
-for command in (studies.compare, studies.reproduce):
+for command in (studies.compare, studies.sweep, studies.reproduce):
     app.command()(options.with_table_options(command))
 
 

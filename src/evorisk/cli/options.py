@@ -1,6 +1,8 @@
 """The arguments and options that commands share."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -92,6 +94,14 @@ Folds = Annotated[int | None, Option(metavar="N", help="Folds of validation: 5 b
 Holdout = Annotated[
     float | None, Option(metavar="SHARE", help="Validate on this share of the rows instead.")
 ]
+Prices = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="For csga: each column's price and panel, in false alarms per patient.",
+        readable=False,
+    ),
+]
 Seed = Annotated[int, Option(metavar="N", help="One seed gives one result.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Every usable core by default.")]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write in.")]
@@ -104,7 +114,7 @@ def assignments(given: list[str] | None, option: str) -> dict[str, list[str]]:
     for assignment in given or ():
         name, _, value = assignment.rpartition("=")
         if not name:
-            raise InputError(f'{option} takes COL=VALUE, and "{assignment}" names no column.')
+            raise InputError(f'{option} takes NAME=VALUE, and "{assignment}" has no name.')
         values.setdefault(name, []).append(value)
     return values
 
@@ -145,6 +155,22 @@ def validation(folds: int | None, holdout: float | None) -> dict[str, Any]:
     if folds is not None and holdout is not None:
         raise InputError("Give --folds or --holdout, not both.")
     return {"folds": 5 if folds is None else folds, "holdout": holdout}
+
+
+def settings(given: list[str] | None) -> dict[str, list[Any]]:
+    """Read repeats of `NAME=VALUE,VALUE`. What is no number, boolean or None stays text."""
+
+    def value(text: str) -> Any:
+        with suppress(ValueError):
+            return json.loads(text.lower().replace("none", "null"))
+        return text
+
+    return {
+        name.strip().replace("-", "_"): [
+            value(t.strip()) for text in texts for t in text.split(",")
+        ]
+        for name, texts in assignments(given, "--set").items()
+    }
 
 
 def cost_ratio(text: str) -> float | str:

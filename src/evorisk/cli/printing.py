@@ -43,7 +43,7 @@ def print_results(results: Results, out: Path) -> None:
     if results.simulated:
         say(summary.SIMULATED, "yellow")
     say(f"{summary.cohort_sentence(results.study)}\n")
-    say(results.model.text_.partition("\n\nwhere\n")[0] + "\n")
+    say(f"{results.model.brief_}\n")
     say(results.scheme)
     if results.validation:
         _print_grid(summary.metric_grid(results.validation, results.model.title))
@@ -54,7 +54,7 @@ def print_results(results: Results, out: Path) -> None:
 
 
 def print_document(document: Document, stem: Path) -> None:
-    from evorisk.reports.document import Grid
+    from evorisk.reports.document import Grid, Listing
     from evorisk.reports.summary import cohort_sentence
 
     _print_findings(document.study.audit.findings)
@@ -65,12 +65,16 @@ def print_document(document: Document, stem: Path) -> None:
         elif isinstance(block, Grid):
             say(f"\n{block.title}", "bold")
             _print_grid(block)
+        elif isinstance(block, Listing):
+            say(f"\n{block.title}", "bold")
+            say(block.text)
     say(f"\nTable: {stem}.csv\nPage:  {stem}.html")
 
 
 def print_description(description: Description) -> None:
     say(f"{origin_sentence(description.provenance)}\n")
-    say(f"{description.formula}\n")
+    for text in filter(None, (description.formula, description.drawing)):
+        say(f"{text}\n")
     rows = (
         (c.name, c.kind, "" if c.importance is None else f"{c.importance:.1%}", c.accepts)
         for c in description.columns

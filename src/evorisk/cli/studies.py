@@ -18,8 +18,8 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="Only these: formula, stacking, cnn, svm, logistic, knn, bayes, tree, forest, "
-            "adaboost, boosting.",
+            help="Only these: formula, stacking, csgp, csga, cnn, svm, logistic, knn, bayes, tree, "
+            "forest, adaboost, boosting.",
         ),
     ] = None,
     selection: Annotated[
@@ -62,13 +62,62 @@ def compare(
     printing.print_document(comparison_document(comparison), out / "comparison")
 
 
+def sweep(
+    table: options.Table,
+    target: Annotated[str, options.TARGET],
+    method: Annotated[
+        Literal["csgp", "csga", "formula", "stacking", "cnn", "svm"],
+        Option(help="The kind of model.", case_sensitive=False),
+    ] = "csgp",
+    cost: Annotated[
+        list[str] | None,
+        Option(metavar="RATIO,...", help="The cost ratios: 1,3,5,7,9,11 by default."),
+    ] = None,
+    setting: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE,...", help="The values to try of one setting."),
+    ] = None,
+    prices: options.Prices = None,
+    runs: Annotated[int, Option(metavar="N", help="Runs of each cost and setting.")] = 10,
+    holdout: Annotated[float, Option(metavar="SHARE", help="Each run's test rows.")] = 0.25,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: options.Folder = Path("evorisk-sweep"),
+    force: options.Force = False,
+    **reading: Any,
+) -> None:
+    """Run a method over cost ratios and settings. If interrupted, run it again to resume."""
+    from evorisk.reports.sweep import sweep_document
+    from evorisk.studies.sweep import COSTS
+
+    with progress_bar() as progress:
+        found = evorisk.sweep(
+            table,
+            target=target,
+            method=method,
+            costs=[options.cost_ratio(c) for given in cost or () for c in given.split(",")]
+            or COSTS,
+            grid=options.settings(setting),
+            prices=prices,
+            runs=runs,
+            holdout=holdout,
+            seed=seed,
+            threads=threads,
+            out=out,
+            force=force,
+            progress=progress,
+            **reading,
+        )
+    printing.print_document(sweep_document(found), out / "sweep")
+
+
 def reproduce(
-    paper: Annotated[Literal["ga-stacking"], Argument(help="Whose protocol to run.")],
+    paper: Annotated[
+        Literal["ga-stacking", "cost-sensitive"], Argument(help="Whose protocol to run.")
+    ],
     table: options.Table,
     target: Annotated[str, options.TARGET] = "class",
-    runs: Annotated[
-        int | None, Option(metavar="N", help="Repeated splits: 30 where the paper has them.")
-    ] = None,
+    runs: Annotated[int | None, Option(metavar="N", help="Repeated runs: 30 by default.")] = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: options.Folder = Path("evorisk-reproduction"),

@@ -53,23 +53,26 @@ def evolve(
     pool: Executor,
     litter: int = 64,
     distinct: bool = False,
+    shifting: bool = False,
 ) -> Iterator[Generation[Individual]]:
     """Yield the founders, and then one generation after another for as long as the caller asks.
 
     Parameters
     ----------
     breed : makes a number of offspring from the last generation.
-    fitness : scores a litter; higher is better. It may change between generations, so the
-        elites are scored again in each.
+    fitness : scores a litter; higher is better.
     size : individuals in a generation.
     elites : how many of the fittest pass unchanged into the next generation.
     distinct : remove repeats from each generation.
+    shifting : whether fitness changes between generations, so that copies must be scored again.
     """
 
+    known: dict[Individual, float] = {}
+
     def score(young: Sequence[Individual]) -> list[tuple[Individual, float]]:
-        unique = list(dict.fromkeys(young))
-        values = dict(zip(unique, fitness(unique).tolist(), strict=True))
-        return [(individual, values[individual]) for individual in young]
+        new = [child for child in dict.fromkeys(young) if child not in known]
+        values = dict(zip(new, fitness(new).tolist(), strict=True)) if new else {}
+        return [(child, (values if child in values else known)[child]) for child in young]
 
     def raise_litter(
         parents: Generation[Individual], places: range, seed: int
@@ -87,5 +90,6 @@ def evolve(
         individuals, values = zip(*ranked, strict=True)
         generation = Generation(individuals, np.array(values))
         yield generation
+        known = {} if shifting else dict(ranked)
         seeds = [rng.getrandbits(64) for _ in places]
         litters = pool.map(partial(raise_litter, generation), places, seeds)

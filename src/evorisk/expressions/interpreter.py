@@ -4,6 +4,8 @@ Rows are cut into blocks. A caller loops over its programs inside each block, so
 block stays in the processor's cache.
 """
 
+import math
+from array import array
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -27,15 +29,24 @@ class Packed(NamedTuple):
 
 
 def pack(programs: Sequence[Program]) -> Packed:
-    lengths = [len(program) for program in programs]
-    symbols = np.fromiter(chain.from_iterable(chain.from_iterable(programs)), np.float32)
-    return Packed(symbols.reshape(-1, 2), np.cumsum([0, *lengths]), max(lengths) // 2 + 1)
+    return pack_codes([code_of(program) for program in programs])
+
+
+def code_of(program: Program) -> bytes:
+    """Return the symbols as the interpreter reads them. Codes join as programs do."""
+    return array("f", chain.from_iterable(program)).tobytes()
+
+
+def pack_codes(codes: Sequence[bytes]) -> Packed:
+    lengths = [len(code) // 8 for code in codes]
+    symbols = np.frombuffer(b"".join(codes), np.float32).reshape(-1, 2)
+    return Packed(symbols, np.cumsum([0, *lengths]), max(lengths) // 2 + 1)
 
 
 def to_blocks(series: Floats, padding: Floats | float) -> Singles:
     """Rearrange (series, rows) as (blocks, series, BLOCK), ending each series with `padding`."""
     whole, rest = divmod(series.shape[1], BLOCK)
-    blocks = np.empty((whole + bool(rest), len(series), BLOCK), np.float32)
+    blocks = _aligned(whole + bool(rest), len(series), BLOCK)
     blocks[-1] = np.reshape(padding, (-1, 1))
     with np.errstate(over="ignore"):
         by_block = series[:, : whole * BLOCK].reshape(len(series), whole, BLOCK)
@@ -44,21 +55,50 @@ def to_blocks(series: Floats, padding: Floats | float) -> Singles:
     return blocks
 
 
+def _aligned(*shape: int) -> Singles:
+    """NumPy aligns to 16 bytes, so every other vector that is read would span two cache lines."""
+    room = np.empty(math.prod(shape) + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
+
+
 @kernel
 def run(programs: Packed, index: int, block: Singles, stack: Singles) -> None:
     """Evaluate one program on one block, and leave its values in `stack[0]`."""
-    top = -1
-    for position in range(programs.starts[index], programs.starts[index + 1]):
-        op, number = int(programs.symbols[position, 0]), programs.symbols[position, 1]
+    symbols, top = programs.symbols, -1
+    position, end = programs.starts[index], programs.starts[index + 1]
+    while position < end:
+        op, source = int(symbols[position, 0]), int(symbols[position, 1])
+        # Trees are mostly sums of weighted terms, so weighting and adding take one pass.
+        weighting = position + (op == Op.INPUT)
+        if (
+            weighting + 2 < end
+            and symbols[weighting, 0] == Op.CONSTANT.value
+            and symbols[weighting + 1, 0] == Op.MULTIPLY.value
+            and symbols[weighting + 2, 0] == Op.ADD.value
+        ):
+            weight, position = symbols[weighting, 1], weighting + 3
+            if op == Op.INPUT:
+                for i in range(BLOCK):
+                    stack[top, i] += weight * block[source, i]
+            else:
+                top -= 1
+                for i in range(BLOCK):
+                    stack[top, i] += weight * stack[top + 1, i]
+            continue
+        number, position = symbols[position, 1], position + 1
         if op == Op.INPUT:
             top += 1
-            source = int(number)
             for i in range(BLOCK):
                 stack[top, i] = block[source, i]
         elif op == Op.CONSTANT:
-            top += 1
-            for i in range(BLOCK):
-                stack[top, i] = number
+            if position < end and symbols[position, 0] == Op.MULTIPLY.value:
+                position += 1
+                for i in range(BLOCK):
+                    stack[top, i] *= number
+            else:
+                top += 1
+                for i in range(BLOCK):
+                    stack[top, i] = number
         elif op == Op.LOG:
             _log(stack[top])
         elif op == Op.SQRT:

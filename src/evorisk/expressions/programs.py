@@ -13,6 +13,7 @@ from evorisk.expressions.operators import ARITY, OPERATORS, UNBOUNDED, Interval,
 Symbol = tuple[Op, float]
 Program = tuple[Symbol, ...]
 Value = TypeVar("Value")
+MOST_SYMBOLS = 1_000  # in a program that a model file holds
 
 
 def apply(op: Op, *operands: Program) -> Program:
@@ -39,6 +40,26 @@ def subtree_start(program: Program, root: int) -> int:
         start -= 1
         owed += ARITY[program[start][0]] - 1
     return start
+
+
+def operands_of(program: Program) -> list[Program]:
+    """Return the operands of the program's root, which must be an operator."""
+    middle = subtree_start(program, len(program) - 2)
+    return [part for part in (program[:middle], program[middle:-1]) if part]
+
+
+def summands(program: Program) -> list[tuple[int, Program]]:
+    """Split a chain of additions and subtractions into its terms, each with its sign."""
+    terms = []
+    while (op := program[-1][0]) in (Op.ADD, Op.SUBTRACT):
+        program, last = operands_of(program)
+        terms.append((1 if op is Op.ADD else -1, last))
+    return [(1, program), *reversed(terms)]
+
+
+def depth_of(program: Program) -> int:
+    """Count the operators on the longest path from the root."""
+    return fold(program, lambda _: 0, lambda _: 0, lambda _, depths: 1 + max(depths))
 
 
 def is_well_formed(program: Program, n_inputs: int) -> bool:

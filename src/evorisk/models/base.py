@@ -3,7 +3,7 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from evorisk.errors import UnreliableRiskWarning
 from evorisk.evolution.run import Run
 from evorisk.models import screening
 from evorisk.models.estimator import TableEstimator
+from evorisk.models.importance import importance_of
 from evorisk.models.sample import Sample, Scorer
 from evorisk.models.screening import Status
 from evorisk.models.wording import model_text
@@ -27,26 +28,21 @@ from evorisk.scoring.odds import risks_of
 from evorisk.tables.frames import as_frame
 from evorisk.tables.spelling import find_column
 
+Model = TypeVar("Model", bound=Scorer)
 
-class RiskClassifier(ClassifierMixin, TableEstimator):
+
+class RiskClassifier(ClassifierMixin, TableEstimator, Generic[Model]):
     """A binary classifier on a raw table, which flags a row when its risk passes a threshold."""
 
     method: ClassVar[str]  # its name on the command line and in files
     title: ClassVar[str]
     cost_ratio: float | str
+    model_: Model
+    importance_: dict[str, float]  # each column that the model uses, with its share
 
     @abstractmethod
-    def learn(self, sample: Sample, run: Run) -> Scorer:
+    def learn(self, sample: Sample, run: Run) -> Model:
         """Return the bare model that these settings give on rows that are already encoded."""
-
-    @property
-    @abstractmethod
-    def importance_(self) -> dict[str, float]:
-        """Each column that the model uses, with its share of the model's importance."""
-
-    @abstractmethod
-    def _scores(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
-        """Return log odds, given the inputs of the columns in `importance_`."""
 
     @abstractmethod
     def _lines(self) -> list[str]:
@@ -57,6 +53,16 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
         """The model in writing, with its threshold and how each of its columns is prepared."""
         used = [column for column in self.columns_ if column.name in self.importance_]
         return model_text(self._lines(), self.threshold_, used)
+
+    @property
+    def brief_(self) -> str:
+        """`text_`, without how the columns are prepared."""
+        return model_text(self._lines(), self.threshold_, [])
+
+    @property
+    def drawing_(self) -> str:
+        """A picture of the model in text, if it has one."""
+        return ""
 
     @property
     def details_(self) -> dict[str, Any]:
@@ -71,6 +77,10 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
     def required_columns_(self) -> list[str]:
         """The columns that a table must have for prediction."""
         return needed_with(self.columns_, self.importance_)
+
+    def columns_read(self, model: Model) -> set[str]:
+        """Return the columns whose inputs `model` reads. Most models read them all."""
+        return {column.name for column in self.columns_ if column.inputs}
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each class's probability, and warn of rows that `assess` would give no risk."""
@@ -120,6 +130,17 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
             return {"text/plain": self.text_}
         return dict(super()._repr_mimebundle_(**options))
 
+    def _fit(self, sample: Sample, run: Run) -> None:
+        self.model_ = self.learn(sample, run)
+        self.importance_ = self._importance(self.model_, sample)
+
+    def _importance(self, model: Model, sample: Sample) -> dict[str, float]:
+        return importance_of(model, sample, self.columns_read(model))
+
+    def _risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
+        """Return risks, given the inputs of the columns in `importance_`."""
+        return risks_of(self.model_.scores(np.reshape(list(inputs.values()), (len(inputs), rows))))
+
     def _treats_classes_alike(self) -> bool:
         return self.cost_ratio == 1
 
@@ -140,4 +161,4 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
         for column, span in input_spans(self.columns_):
             if column in readings:
                 inputs.update(enumerate(encode(column, readings[column]), span.start))
-        return risks_of(self._scores(inputs, rows))
+        return self._risks_from(inputs, rows)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib.metadata import version
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,6 @@ from sklearn.utils.validation import (
     check_array,
     check_consistent_length,
     check_random_state,
-    check_scalar,
     column_or_1d,
     validate_data,
 )
@@ -98,13 +97,16 @@ class TableEstimator(BaseEstimator, ABC):
 
     def _check_counts(self, *, optional: bool = False, **least: int) -> None:
         for name, smallest in least.items():
-            if (value := getattr(self, name)) is not None or not optional:
-                check_scalar(value, name, Integral, min_val=smallest)
+            value = getattr(self, name)
+            if not (isinstance(value, Integral) and int(value) >= smallest) and not (
+                optional and value is None
+            ):
+                raise InputError(f"{name} must be a whole number from {smallest} up, not {value}.")
 
-    def _check_positive(self, *names: str) -> None:
+    def _check_between(self, low: float, high: float, *names: str) -> None:
         for name in names:
-            if (value := getattr(self, name)) is not None and not 0 < value < np.inf:
-                raise InputError(f"{name} must be a number above 0, not {value}.")
+            if not (isinstance(value := getattr(self, name), Real) and low <= float(value) <= high):
+                raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value}.")
 
     @property
     def _case_index(self) -> int:

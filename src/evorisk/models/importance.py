@@ -1,12 +1,12 @@
 """A column's importance: its share of how far the score moves when a column has its usual value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping
 
 import numpy as np
 
 from evorisk.arrays import Floats
-from evorisk.columns.column import Column, input_spans
-from evorisk.models.sample import Scorer
+from evorisk.columns.column import input_spans
+from evorisk.models.sample import Sample, Scorer
 
 _MOST_ROWS, _FEWEST_ROWS, _ALL_SHIFTS = 512, 16, 8_192
 
@@ -19,11 +19,11 @@ def shares(shifts: Mapping[str, Floats]) -> dict[str, float]:
     return {name: round(sizes[name] / total, 4) for name in ranked}
 
 
-def importance_of(scorer: Scorer, columns: Sequence[Column], inputs: Floats) -> dict[str, float]:
-    """Measure any model, on evenly spaced rows: the more columns there are, the fewer rows."""
-    spans = list(input_spans(columns))
+def importance_of(scorer: Scorer, sample: Sample, used: Container[str]) -> dict[str, float]:
+    """Measure any model, on evenly spaced rows: the more columns it uses, the fewer rows."""
+    spans = [(column, span) for column, span in input_spans(sample.columns) if column.name in used]
     rows = np.clip(_ALL_SHIFTS // max(len(spans), 1), _FEWEST_ROWS, _MOST_ROWS)
-    inputs = inputs[:, :: inputs.shape[1] // rows + 1]
+    inputs = sample.inputs[:, :: len(sample.cases) // rows + 1]
     scores, shifts = scorer.scores(inputs), {}
     for column, span in spans:
         changed = inputs.copy()

@@ -11,7 +11,9 @@ from evorisk.expressions.text import Phrase
 from evorisk.tables.spelling import spelled
 
 RISK_LINE = "risk = 1 / (1 + exp(-score))"
-_RESERVED = frozenset({"blank", "exp", "log", "max", "min", "risk", "score", "sqrt"})
+_RESERVED = frozenset(
+    {"blank", "exp", "interp", "log", "max", "min", "risk", "score", "sqrt", "tree"}
+)
 
 
 def model_text(lines: Sequence[str], threshold: float, used: Sequence[Column]) -> str:
@@ -40,7 +42,7 @@ def name_text(name: str) -> str:
     return name if plain else f"`{name.replace('`', '``')}`"
 
 
-def _level_text(level: str) -> str:
+def level_text(level: str) -> str:
     return json.dumps(level, ensure_ascii=False)
 
 
@@ -49,19 +51,19 @@ def _input_phrase(entry: Input) -> Phrase:
         return Phrase(name_text(entry.quantity.name))
     if entry.level is None:
         return Phrase(f"blank({name_text(entry.column)})")
-    return Phrase(f"{name_text(entry.column)} == {_level_text(entry.level)}", Binding.COMPARISON)
+    return Phrase(f"{name_text(entry.column)} == {level_text(entry.level)}", Binding.COMPARISON)
 
 
 def _rules(column: Column) -> list[str]:
     if column.kind == "category":
-        return [f"{name_text(column.name)}: blank counts as {_level_text(column.fill_level or '')}"]
+        return [f"{name_text(column.name)}: blank counts as {level_text(column.fill_level or '')}"]
     rules = []
     for quantity in column.quantities:
         low, high = map(spelled, quantity.clamp)
         parts = [f"blank counts as {spelled(quantity.fill)}", f"clamped to [{low}, {high}]"]
         if column.levels:
             parts.append(
-                f"{', '.join(map(_level_text, column.levels))} takes the same value as a blank"
+                f"{', '.join(map(level_text, column.levels))} takes the same value as a blank"
             )
         if quantity.top is not None:
             parts.append(f"too numerous to count is {spelled(quantity.top)}")

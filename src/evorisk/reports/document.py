@@ -29,8 +29,19 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Text whose lines and spaces matter."""
+
+    title: str
+    text: str
+
+
+Block = str | Grid | Plot | Listing
+
+
+@dataclass(frozen=True)
 class Document:
     title: str
     study: Study
     seed: int
-    blocks: Sequence[str | Grid | Plot]
+    blocks: Sequence[Block]

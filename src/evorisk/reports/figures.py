@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
@@ -10,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from evorisk.models.selection.selection import Selection
 from evorisk.studies.correlation import Correlations
 from evorisk.studies.validation import Summary
 
@@ -18,7 +18,7 @@ MODEL, LOGISTIC, GUIDE = "#0b6e99", "#c2762b", "#7b858e"
 
 
 def roc_figure(summary: Summary, title: str) -> Figure:
-    figure, axes = blank("False alarms among the healthy (1 − specificity)", "Sensitivity")
+    figure, axes = _square("False alarms among the healthy (1 − specificity)", "Sensitivity")
     axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=1.2, linestyle=":")
     for name, performance, colour, style in (
         (title, summary.model, MODEL, "-"),
@@ -34,7 +34,7 @@ def roc_figure(summary: Summary, title: str) -> Figure:
 
 
 def calibration_figure(summary: Summary, title: str) -> Figure:
-    figure, axes = blank("Predicted risk", "Share who are cases")
+    figure, axes = _square("Predicted risk", "Share who are cases")
     model, logistic = summary.model.calibration, summary.logistic.calibration
     top = 1.08 * max([0.01, *model.x, *model.y, *logistic.x, *logistic.y])
     axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=1.2, linestyle=":", label="Perfect")
@@ -48,19 +48,10 @@ def calibration_figure(summary: Summary, title: str) -> Figure:
 
 
 def size_figure(summary: Summary) -> Figure:
-    figure, axes = blank("Most terms allowed", "AUC")
+    figure, axes = _square("Most terms allowed", "AUC")
     aucs = summary.auc_by_size[1:]
     axes.plot(range(1, len(aucs) + 1), aucs, "o-", color=MODEL, markersize=4, label="Formula")
     axes.axhline(summary.logistic.metrics.auc, color=LOGISTIC, ls="--", label="Logistic regression")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    axes.legend(loc="lower right", frameon=False)
-    return figure
-
-
-def selection_figure(selection: Selection) -> Figure:
-    figure, axes = blank("Generation", "Fitness")
-    axes.plot([g.best for g in selection.generations], color=MODEL, label="Best subset")
-    axes.plot([g.mean for g in selection.generations], "--", color=GUIDE, label="Mean")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.legend(loc="lower right", frameon=False)
     return figure
@@ -104,8 +95,19 @@ def to_svg(figure: Figure, name: str) -> str:
     return re.sub("<[^>]*>", renamed, svg[svg.index("<svg") :])
 
 
-def blank(x_label: str, y_label: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(4.4, 4.0), layout="constrained")
-    axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
-    axes.spines[["top", "right"]].set_visible(False)
+def panels(labels: Sequence[tuple[str, str]], rows: int = 1) -> tuple[Figure, list[Axes]]:
+    """Return a wide figure, with `rows` rows of axes that have these labels."""
+    figure = Figure(figsize=(4.2 * len(labels), 3.1 * rows), layout="constrained")
+    every = list(figure.subplots(rows, len(labels), squeeze=False).flat)
+    for axes, (x_label, y_label) in zip(every, list(labels) * rows, strict=True):
+        axes.set(xlabel=x_label, ylabel=y_label)
+        axes.spines[["top", "right"]].set_visible(False)
+        if x_label == "Generation":
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    return figure, every
+
+
+def _square(x_label: str, y_label: str) -> tuple[Figure, Axes]:
+    figure, (axes,) = panels([(x_label, y_label)])
+    figure.set_size_inches(4.4, 4.0)
     return figure, axes

@@ -1,17 +1,20 @@
 """Pages: each is one file that opens offline."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from evorisk.reports import figures, summary
-from evorisk.reports.document import Document, Plot
+from evorisk.reports.document import Block, Document, Plot
+from evorisk.reports.explanation import explanation
 from evorisk.studies.results import Results
 
 
-def _render(template: str, plots: Mapping[str, Figure], **values: Any) -> bytes:
+def _render(
+    template: str, blocks: Sequence[Block], plots: dict[str, Figure], **values: Any
+) -> bytes:
     templates = Environment(
         loader=PackageLoader("evorisk.reports"),
         autoescape=True,
@@ -19,8 +22,10 @@ def _render(template: str, plots: Mapping[str, Figure], **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    plots |= {f"plot{i}": b.draw() for i, b in enumerate(blocks) if isinstance(b, Plot)}
     drawn = {name: figures.to_svg(figure, name) for name, figure in plots.items()}
-    return templates.get_template(template).render(plots=drawn, summary=summary, **values).encode()
+    page = templates.get_template(template)
+    return page.render(blocks=blocks, plots=drawn, summary=summary, **values).encode()
 
 
 def report_page(results: Results) -> bytes:
@@ -30,12 +35,10 @@ def report_page(results: Results) -> bytes:
         plots["calibration"] = figures.calibration_figure(validation, model.title)
         if validation.auc_by_size:
             plots["size"] = figures.size_figure(validation)
-    if (selection := getattr(model, "selection_", None)) and selection.generations:
-        plots["selection"] = figures.selection_figure(selection)
-    return _render("report.html", plots, results=results, study=results.study, model=model)
+    return _render(
+        "report.html", explanation(model), plots, results=results, study=results.study, model=model
+    )
 
 
 def document_page(document: Document) -> bytes:
-    blocks = enumerate(document.blocks)
-    plots = {f"plot{i}": block.draw() for i, block in blocks if isinstance(block, Plot)}
-    return _render("document.html", plots, document=document)
+    return _render("document.html", document.blocks, {}, document=document)

@@ -2,11 +2,10 @@
 
 from dataclasses import asdict
 
-import numpy as np
 import polars as pl
 
 from evorisk.reports.document import Document, Grid
-from evorisk.reports.summary import PAPER_METRICS, RATES, rates
+from evorisk.reports.summary import PAPER_METRICS, RATES, rates, spreads
 from evorisk.studies.stacking_paper import DEFAULT, Row, StackingStudy
 from evorisk.tables.writing import to_csv
 
@@ -106,13 +105,8 @@ def _table_3(ours: dict[str, Row]) -> Grid:
 
 
 def _spread(title: str, splits: list[list[Row]]) -> Grid:
-    def summary(rows: tuple[Row, ...], name: str) -> str:
-        values = [100 * v for row in rows if (v := getattr(row.metrics, name)) is not None]
-        spread = f" ± {np.std(values, ddof=1):.1f}" if len(values) > 1 else ""
-        return f"{np.mean(values):.2f}{spread}" if values else "-"
-
     cells = [
-        (rows[0].name, *(summary(rows, name) for name in PAPER_METRICS))
+        (rows[0].name, *spreads([row.metrics for row in rows], PAPER_METRICS, percent=True))
         for rows in zip(*splits, strict=True)
     ]
     return Grid(f"{title}: mean ± standard deviation", ("Model", *_HEADINGS), cells)

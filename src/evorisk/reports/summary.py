@@ -1,5 +1,8 @@
 """The sentences and figures that the terminal and the page have in common."""
 
+from collections.abc import Iterable, Sequence
+from statistics import fmean, stdev
+
 from evorisk.reports.document import Grid
 from evorisk.scoring.costs import threshold
 from evorisk.scoring.metrics import Metrics
@@ -31,6 +34,17 @@ def rates(metrics: Metrics, decimals: int = 1) -> list[str]:
     """Return the papers' five metrics as percentages."""
     shares = (getattr(metrics, name) for name in PAPER_METRICS)
     return ["-" if share is None else f"{100 * share:.{decimals}f}" for share in shares]
+
+
+def spreads(runs: Sequence[Metrics], names: Iterable[str], percent: bool = False) -> list[str]:
+    """Return each named metric's mean and standard deviation, over the runs that have it."""
+    scale, style = (100, ".1f") if percent else (1, ".3f")
+    cells = []
+    for name in names:
+        values = [scale * value for run in runs if (value := getattr(run, name)) is not None]
+        spread = f" ± {stdev(values):{style}}" if len(values) > 1 else ""
+        cells.append(f"{fmean(values):{style}}{spread}" if values else "-")
+    return cells
 
 
 def cohort_sentence(study: Study) -> str:

@@ -12,18 +12,11 @@ import msgspec
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from evorisk.columns.column import all_inputs
 from evorisk.errors import InputError
 from evorisk.files import require_file, write_files
 from evorisk.models.base import RiskClassifier
-from evorisk.models.dense import DenseClassifier
-from evorisk.models.formula.classifier import FormulaClassifier
-from evorisk.models.methods import CLASSIFIERS
-from evorisk.models.stacking.classifier import GAStackingClassifier
 from evorisk.storage import schema
-from evorisk.storage.programs import StoredFormula
-from evorisk.storage.scorers import store_scorer
-from evorisk.storage.settings import configured, store_settings
+from evorisk.storage.estimators import restored_model, stored_model
 
 _MEMBER = "model.json"
 _MOST_BYTES = 256 * 2**20
@@ -33,7 +26,7 @@ _DAMAGE = (
 )
 
 
-def save(model: RiskClassifier, path: str | PathLike[str], *, force: bool = False) -> None:
+def save(model: RiskClassifier[Any], path: str | PathLike[str], *, force: bool = False) -> None:
     """Write a fitted model. The file holds no patient's row, ID or name.
 
     Parameters
@@ -56,13 +49,13 @@ def save(model: RiskClassifier, path: str | PathLike[str], *, force: bool = Fals
     write_files({Path(path): to_bytes(model)})
 
 
-def load(path: str | PathLike[str]) -> RiskClassifier:
+def load(path: str | PathLike[str]) -> RiskClassifier[Any]:
     """Read a model that `save` or `evorisk fit` wrote. Nothing in the file is executed."""
     path = Path(path)
     require_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            return _restored(_contents(path, archive))
+            return restored_model(_contents(path, archive))
     except InputError:
         raise
     except _DAMAGE as error:
@@ -71,7 +64,7 @@ def load(path: str | PathLike[str]) -> RiskClassifier:
         ) from error
 
 
-def to_bytes(model: RiskClassifier) -> bytes:
+def to_bytes(model: RiskClassifier[Any]) -> bytes:
     if not isinstance(model, RiskClassifier):
         raise InputError(f"Only evorisk's classifiers can be saved, not a {type(model).__name__}.")
     check_is_fitted(model)
@@ -84,7 +77,7 @@ def to_bytes(model: RiskClassifier) -> bytes:
         members[name := f"{len(members)}.npy"] = buffer.getvalue()
         return name
 
-    members[_MEMBER] = msgspec.json.encode(_stored(model), enc_hook=store_array)
+    members[_MEMBER] = msgspec.json.encode(stored_model(model), enc_hook=store_array)
     if sum(map(len, members.values())) > _MOST_BYTES:
         raise InputError("The model is over the limit of 256 MiB. Fit it on fewer columns.")
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
@@ -115,50 +108,3 @@ def _contents(path: Path, archive: zipfile.ZipFile) -> schema.StoredModel:
     return msgspec.json.decode(
         text, type=schema.StoredModel, dec_hook=lambda _, name: read_array(name)
     )
-
-
-def _stored(model: RiskClassifier) -> schema.StoredModel:
-    stored = schema.StoredModel(
-        format=schema.FORMAT,
-        version=model.provenance_.version,
-        method=model.method,
-        settings=store_settings(model, model.provenance_.seed),
-        provenance=model.provenance_,
-        classes=tuple(model.classes_.tolist()),
-        positive=model.pos_label_,
-        cost_ratio=model.cost_ratio_,
-        named_columns=hasattr(model, "feature_names_in_"),
-        columns=model.columns_,
-        selection=getattr(model, "selection_", None),
-    )
-    if isinstance(model, FormulaClassifier):
-        stored.formulas = tuple(map(StoredFormula.of, model.formulas_))
-    elif isinstance(model, DenseClassifier):
-        stored.model, stored.importance = store_scorer(model.model_), model.importance_
-    return stored
-
-
-def _restored(stored: schema.StoredModel) -> RiskClassifier:
-    columns = stored.columns
-    schema.check_columns(columns)
-    if stored.classes.count(stored.positive) != 1:
-        raise ValueError("its disease is not one of its classes")
-    model: RiskClassifier = configured(CLASSIFIERS[stored.method], stored.settings)
-    model.classes_, model.pos_label_ = np.array(stored.classes), stored.positive
-    model.cost_ratio_, model.columns_ = stored.cost_ratio, columns
-    if isinstance(model, FormulaClassifier) and stored.formulas:
-        model.formulas_ = tuple(formula.restored(columns) for formula in stored.formulas)
-    elif isinstance(model, DenseClassifier) and stored.model and stored.is_of_its_method():
-        model.model_, model.shares_ = stored.model.restored(columns), stored.importance or {}
-        schema.check_scorer(model.model_, columns)
-        if set(model.shares_) != {entry.column for entry in all_inputs(columns)}:
-            raise ValueError("its model and its list of columns disagree")
-    else:
-        raise ValueError("it holds no model of its method")
-    if isinstance(model, GAStackingClassifier):
-        model.selection_ = stored.selection
-    model.n_features_in_ = len(columns)
-    if stored.named_columns:
-        model.feature_names_in_ = np.array([column.name for column in columns], object)
-    model.provenance_ = stored.provenance
-    return model

@@ -6,10 +6,9 @@ from msgspec import Struct
 
 from evorisk.columns.column import Column, all_inputs
 from evorisk.expressions.operators import UNBOUNDED, Op
-from evorisk.expressions.programs import Program, inputs_of, interval, is_well_formed
+from evorisk.expressions.programs import MOST_SYMBOLS, Program, inputs_of, interval, is_well_formed
 from evorisk.models.formula.formula import Formula, Term
 
-MOST_SYMBOLS = 1_000
 StoredProgram = list[tuple[str, int | float]]
 
 _OPS = {op.name.lower(): op for op in Op}

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-import numpy as np
 from msgspec import Meta, Struct
 
-from evorisk.columns.column import Column, all_inputs
+from evorisk.columns.column import Column
+from evorisk.models.lineage import History
 from evorisk.models.provenance import Provenance
-from evorisk.models.sample import Scorer
+from evorisk.models.scorecard.classifier import Offer
 from evorisk.models.selection.selection import Selection
 from evorisk.storage.programs import StoredFormula
 from evorisk.storage.scorers import StoredScorer
@@ -40,18 +40,8 @@ class StoredModel(Envelope, omit_defaults=True):
     model: StoredScorer | None = None
     importance: dict[str, float] | None = None
     selection: Selection | None = None
-
-    def is_of_its_method(self) -> bool:
-        return self.model is not None and self.model.__struct_config__.tag == self.method
-
-
-def check_scorer(scorer: Scorer, columns: tuple[Column, ...]) -> None:
-    """Try a model at both ends of its inputs' ranges, which shows any array of the wrong shape."""
-    ends = np.reshape([entry.range for entry in all_inputs(columns)], (-1, 2))
-    with np.errstate(all="ignore"):
-        scores = scorer.scores(ends)
-    if scores.shape != (2,) or not np.isfinite(scores).all():
-        raise ValueError("it gives no score")
+    history: History | None = None
+    offers: tuple[Offer, ...] = ()
 
 
 def check_columns(columns: tuple[Column, ...]) -> None:

@@ -1,6 +1,7 @@
 """Everything that `fit` and `compare` have to say. The terminal, files and pages render it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from evorisk.columns.outcome import Outcome
 from evorisk.models.base import RiskClassifier
@@ -54,7 +55,7 @@ class Results:
 
     study: Study
     simulated: bool
-    model: RiskClassifier
+    model: RiskClassifier[Any]
     validation: Summary | None
 
     @property

@@ -145,7 +145,7 @@ def run_split(cohort: Cohort, held: Flags, names: Collection[str], run: Run) -> 
 
 def _default_risks(cohort: Cohort, held: Flags, run: Run) -> Floats:
     model = GAStackingClassifier(random_state=run.seed, n_jobs=run.threads, **vars(cohort.hints))
-    model.fit(cohort.table.filter(~held), cohort.cases[~held], cohort.groups[~held])
+    cohort.fit(model, held)
     return model.risks(cohort.table.filter(held))
 
 

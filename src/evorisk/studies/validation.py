@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -90,7 +91,7 @@ def scheme_sentence(folds: int, rows: int) -> str:
 
 
 def validate(
-    estimator: RiskClassifier,
+    estimator: RiskClassifier[Any],
     cohort: Cohort,
     plan: Integers,
     progress: Callable[[float], None] = lambda share: None,
@@ -107,7 +108,7 @@ def validate(
             progress((fold + share) / n_folds)
 
         model = clone(estimator)
-        model.fit(table.filter(~held), cases[~held], groups[~held], progress=report)
+        cohort.fit(model, held, progress=report)
         risks[held] = model.risks(table.filter(held))
         train, test = cohort.split(held)
         for formula in getattr(model, "formulas_", ()):

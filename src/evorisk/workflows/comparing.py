@@ -55,8 +55,8 @@ def compare(
     Parameters
     ----------
     methods : list of str
-        All by default: "formula", "stacking", "cnn", "svm", "logistic", "knn", "bayes", "tree",
-        "forest", "adaboost" and "boosting".
+        All by default: "formula", "stacking", "csgp", "csga", "cnn", "svm", "logistic", "knn",
+        "bayes", "tree", "forest", "adaboost" and "boosting".
     selection : "both", "with" or "without"
         Whether each method gets the columns that the GA selects in each fold, or all of them.
     selector : "elitist", "cautious" or "paper"

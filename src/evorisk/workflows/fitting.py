@@ -1,10 +1,10 @@
 """`evorisk fit`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
-from typing import Unpack
+from typing import Any, Unpack
 
 from evorisk.errors import choice
 from evorisk.files import Outputs
@@ -17,6 +17,7 @@ from evorisk.studies.results import Results
 from evorisk.studies.validation import plan_folds, summarise, validate
 from evorisk.workflows.enrolment import Progress, check_run, check_validation, enrol
 from evorisk.workflows.preparation import Table, TableOptions
+from evorisk.workflows.settings import PriceList, check_settings, price_settings
 
 OUTPUTS: dict[str, Callable[[Results], bytes]] = {
     "model.evorisk": lambda results: to_bytes(results.model),
@@ -39,6 +40,8 @@ def fit(
     target: str,
     cost: float | str = "balanced",
     method: str = "formula",
+    settings: Mapping[str, Any] | None = None,
+    prices: PriceList | None = None,
     folds: int = 5,
     holdout: float | None = None,
     seed: int = 0,
@@ -60,7 +63,11 @@ def fit(
         The outcome's column.
     cost : float or "balanced"
         How many false alarms one missed case costs.
-    method : "formula" or "stacking"
+    method : "formula", "stacking", "csgp" or "csga"
+    settings : dict, optional
+        Parameters of the method's estimator, such as ``{"max_items": 6}``.
+    prices : path or dict, optional
+        For "csga": a table with the headings column, price and panel, or as its estimator takes.
     folds : int
         0 skips validation.
     holdout : float, optional
@@ -83,6 +90,7 @@ def fit(
     (0.1, True)
     """
     kind = choice("--method", method, METHODS)
+    check_settings(kind, settings or {})
     check_validation(folds, holdout, optional=True)
     check_run(seed, threads)
     outputs = Outputs(out, OUTPUTS, force)
@@ -92,6 +100,7 @@ def fit(
     cost_ratio = resolve_cost_ratio(cost, cases)
     plan = plan_folds(cases, groups, folds, holdout, seed) if folds or holdout else None
     model = kind(cost_ratio=cost_ratio, random_state=seed, n_jobs=threads, **vars(hints))
+    model.set_params(**settings or {}, **price_settings(kind, prices, cohort, study))
     validation, interrupted = None, False
     try:
         progress("Starting the search (the first run compiles it)", 0)

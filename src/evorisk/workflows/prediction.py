@@ -48,7 +48,7 @@ class Predictions:
 
 
 def predict(
-    model: RiskClassifier | str | PathLike[str],
+    model: RiskClassifier[Any] | str | PathLike[str],
     table: str | PathLike[str] | Any,
     *,
     out: str | PathLike[str] | None = None,

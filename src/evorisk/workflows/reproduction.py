@@ -4,30 +4,42 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any, Unpack
 
-from evorisk.errors import InputError, choice
+from evorisk.errors import choice
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import one_blas_thread, thread_count
 from evorisk.files import Outputs
+from evorisk.reports.cost_paper import cost_document
 from evorisk.reports.document import Document
 from evorisk.reports.page import document_page
 from evorisk.reports.stacking_paper import stacking_csv, stacking_document
+from evorisk.reports.sweep import sweep_csv
 from evorisk.studies.cohort import Cohort
+from evorisk.studies.cost_paper import CostStudy, run_cost_study
 from evorisk.studies.results import Study
 from evorisk.studies.stacking_paper import StackingStudy, run_stacking_study
 from evorisk.workflows.enrolment import Progress, check_run, enrol
 from evorisk.workflows.preparation import Table, TableOptions
+from evorisk.workflows.sweeping import check_runs, store_in
 
 
 @dataclass(frozen=True)
 class Paper:
-    run: Callable[[Cohort, Study, int | None, Run], Any]
+    run: Callable[[Cohort, Study, int | None, Path | None, Run], Any]
     document: Callable[[Any], Document]
     csv: Callable[[Any], bytes]
 
 
-PAPERS = {"ga-stacking": Paper(run_stacking_study, stacking_document, stacking_csv)}
+PAPERS = {
+    "ga-stacking": Paper(
+        lambda cohort, study, runs, _, run: run_stacking_study(cohort, study, runs, run),
+        stacking_document,
+        stacking_csv,
+    ),
+    "cost-sensitive": Paper(run_cost_study, cost_document, lambda found: sweep_csv(found.sweep)),
+}
 
 
 def reproduce(
@@ -42,14 +54,14 @@ def reproduce(
     force: bool = False,
     progress: Progress = lambda stage, share: None,
     **options: Unpack[TableOptions],
-) -> StackingStudy:
+) -> StackingStudy | CostStudy:
     """Run a paper's own protocol on a table.
 
     Parameters
     ----------
-    paper : "ga-stacking"
+    paper : "ga-stacking" or "cost-sensitive"
     runs : int, optional
-        How many further splits: by default 30 on the paper's UCI table, and else none.
+        30 by default. For GA-stacking they are further splits, by default only of its UCI table.
     out : path, optional
         A folder for `reproduction.csv` and `reproduction.html`.
     table, target, seed, threads, force, progress, **options
@@ -64,8 +76,8 @@ def reproduce(
     """
     protocol = choice("reproduce", paper, PAPERS)
     check_run(seed, threads)
-    if runs is not None and runs < 0:
-        raise InputError(f"--runs must be 0 or more, not {runs}.")
+    if runs is not None:
+        check_runs(runs)
     writers: dict[str, Callable[[Any], bytes]] = {
         "reproduction.csv": protocol.csv,
         "reproduction.html": lambda found: document_page(protocol.document(found)),
@@ -75,6 +87,6 @@ def reproduce(
     cohort, study = enrol(table, target, **options)
     run = Run(seed, thread_count(threads), partial(progress, "Running the study"))
     with one_blas_thread():
-        found: StackingStudy = protocol.run(cohort, study, runs, run)
+        found: StackingStudy | CostStudy = protocol.run(cohort, study, runs, store_in(out), run)
     outputs.write(found)
     return found

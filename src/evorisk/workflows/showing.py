@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from os import PathLike
+from typing import Any
 
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
@@ -23,12 +24,13 @@ class NeededColumn:
 @dataclass(frozen=True)
 class Description:
     formula: str
+    drawing: str
     cost_ratio: float
     provenance: Provenance
     columns: tuple[NeededColumn, ...]
 
 
-def show(model: RiskClassifier | str | PathLike[str]) -> Description:
+def show(model: RiskClassifier[Any] | str | PathLike[str]) -> Description:
     """Return a model's formula, its origin and the columns that it needs, the most important first.
 
     Examples
@@ -45,7 +47,9 @@ def show(model: RiskClassifier | str | PathLike[str]) -> Description:
         NeededColumn(name, columns[name].kind, importance.get(name), _accepts(columns[name]))
         for name in sorted(model.required_columns_, key=lambda name: -importance.get(name, 0))
     ]
-    return Description(model.text_, model.cost_ratio_, model.provenance_, tuple(needed))
+    return Description(
+        model.text_, model.drawing_, model.cost_ratio_, model.provenance_, tuple(needed)
+    )
 
 
 def _accepts(column: Column) -> str:

@@ -16,9 +16,10 @@ from evorisk.models.base import RiskClassifier
 from evorisk.models.formula.finishing import finish
 from evorisk.models.formula.formula import Formula
 from evorisk.models.sample import Sample
+from evorisk.scoring.odds import risks_of
 
 
-class FormulaClassifier(RiskClassifier):
+class FormulaClassifier(RiskClassifier[Formula]):
     """A logistic model whose few terms are evolved by genetic programming.
 
     It takes a raw pandas, polars or NumPy table, blanks and text included.
@@ -97,12 +98,17 @@ class FormulaClassifier(RiskClassifier):
     def learn(self, sample: Sample, run: Run) -> Formula:
         return self._search(sample, run, every_size=False)[-1]
 
+    def adopt(self, formulas: tuple[Formula, ...]) -> None:
+        """Take the best formula of each size, with the last as the model."""
+        self.formulas_, self.model_ = formulas, formulas[-1]
+        self.importance_ = self.model_.importance
+
     def with_size(self, n_terms: int) -> Self:
         """Return a copy that uses the best formula of at most `n_terms` terms."""
         check_is_fitted(self)
         check_scalar(n_terms, "n_terms", Integral, min_val=0)
         shorter = copy(self)
-        shorter.formulas_ = tuple(f for f in self.formulas_ if len(f.terms) <= n_terms)
+        shorter.adopt(tuple(f for f in self.formulas_ if len(f.terms) <= n_terms))
         if len(shorter.formulas_) < len(self.formulas_):
             shorter.provenance_ = replace(self.provenance_, validation=None)
         return shorter
@@ -113,22 +119,18 @@ class FormulaClassifier(RiskClassifier):
 
     @property
     def n_terms_(self) -> int:
-        return len(self.formulas_[-1].terms)
+        return len(self.model_.terms)
 
     @property
     def n_symbols_(self) -> int:
-        return self.formulas_[-1].n_symbols
-
-    @property
-    def importance_(self) -> dict[str, float]:
-        return self.formulas_[-1].importance
+        return self.model_.n_symbols
 
     @property
     def details_(self) -> dict[str, Any]:
         return {"n_terms": self.n_terms_, "n_symbols": self.n_symbols_}
 
     def _fit(self, sample: Sample, run: Run) -> None:
-        self.formulas_ = self._search(sample, run, every_size=True)
+        self.adopt(self._search(sample, run, every_size=True))
 
     def _search(self, sample: Sample, run: Run, *, every_size: bool) -> tuple[Formula, ...]:
         from evorisk.models.formula.search import TermSearch  # Only fitting loads Numba.
@@ -151,8 +153,8 @@ class FormulaClassifier(RiskClassifier):
                 return finished()
             return finished()
 
-    def _scores(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
-        return self.formulas_[-1].sum(inputs, rows)
+    def _risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
+        return risks_of(self.model_.sum(inputs, rows))
 
     def _lines(self) -> list[str]:
-        return self.formulas_[-1].lines(self.columns_)
+        return self.model_.lines(self.columns_)

@@ -21,9 +21,10 @@ from evorisk.columns.column import Input
 from evorisk.evolution.loop import Generation, evolve
 from evorisk.expressions.interpreter import to_blocks
 from evorisk.expressions.programs import Program, inputs_of, variable
-from evorisk.models.formula.breeding import CARDS_PER_INPUT, breed, vocabulary_of
+from evorisk.models.formula.breeding import breed
 from evorisk.models.formula.draft import Draft
 from evorisk.models.formula.score_test import ScoreTest
+from evorisk.models.vocabulary import CARDS_PER_INPUT, vocabulary_of
 
 _RIDGE = 0.2
 _HEADROOM = 6  # terms over the cap
@@ -66,7 +67,7 @@ class TermSearch:
     ) -> None:
         self.records: dict[int, Record] = {}
         self._inputs, self._cases, self._max_terms = inputs, cases.astype(np.float64), max_terms
-        self._vocabulary = vocabulary_of(entries, inputs)
+        self._vocabulary = vocabulary_of(entries, inputs, examples=inputs[:, :0])
         self._blocks = to_blocks(inputs, inputs[:, 0])
         self._surcharge = input_surcharge(len(self._vocabulary.deck) / CARDS_PER_INPUT, cases)
         self._rng, self._rent = Random(seed), 0.0
@@ -95,6 +96,7 @@ class TermSearch:
             rng=self._rng,
             pool=pool,
             distinct=True,
+            shifting=True,
         )
         for generation in islice(history, generations):
             before = self._draft

@@ -7,7 +7,7 @@ import numpy as np
 
 from evorisk.errors import InputError
 from evorisk.evolution.run import Run
-from evorisk.models.dense import DenseClassifier
+from evorisk.models.base import RiskClassifier
 from evorisk.models.network.layers import Network, log_odds
 from evorisk.models.sample import Sample
 from evorisk.models.scaling import Scaling
@@ -19,7 +19,7 @@ _PATIENCE = 4  # checkpoints
 _LEAST_GAIN = 1e-4  # in log loss
 
 
-class CNNClassifier(DenseClassifier[Network]):
+class CNNClassifier(RiskClassifier[Network]):
     """The network of Tan and others (2022). It is trained in JAX, and predicts with NumPy alone.
 
     A dense layer widens the z-scored inputs to a 6 x 6 image. Twice there follow a padded 3 x 3
@@ -83,7 +83,8 @@ class CNNClassifier(DenseClassifier[Network]):
         from evorisk.models.network.training import Rates, checkpoints  # Only fitting loads JAX.
 
         self._check_counts(epochs=1, batch_size=1)
-        self._check_positive("learning_rate")
+        self._check_between(0, 1, "learning_rate")
+        self._check_between(0, 100, "weight_decay")
         if np.shape(self.channels) != (2,) or min(self.channels) < 1:
             raise InputError(f"channels must be two counts, such as (8, 16), not {self.channels}.")
         scaling = Scaling.of(sample.inputs)

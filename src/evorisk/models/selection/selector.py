@@ -127,6 +127,7 @@ class GeneticSelector(SelectorMixin, TableEstimator):
         """Search among columns that are already encoded."""
         algorithm = choice("algorithm", self.algorithm, ALGORITHMS)
         self._check_counts(population_size=2)
+        self._check_between(0, 1_000, "caution")
         self._check_counts(optional=True, generations=0, max_depth=1, max_columns=1)
         names = [column.name for column in sample.columns]
         forced = [require_column(name, names, "force_in") for name in each_spelled(self.force_in)]

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evorisk.arrays import Bytes, Flags, Floats, Integers
+from evorisk.arrays import Bytes, Counts, Flags, Floats, Integers
 from evorisk.expressions.compilation import kernel
 from evorisk.models.binning import bin_edges, binned
 
 BINS = 64
-Counts = NDArray[np.int32]
 Rows = NDArray[np.uint32]  # Unsigned, so that Numba does not test each index for a minus sign.
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -14,7 +14,6 @@ from evorisk.evolution.threads import thread_pool
 from evorisk.expressions.programs import Program
 from evorisk.models.base import RiskClassifier
 from evorisk.models.borrowed import borrow
-from evorisk.models.dense import DenseClassifier
 from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.models.network.classifier import CNNClassifier
 from evorisk.models.sample import Sample, Scorer
@@ -29,7 +28,7 @@ _MARGIN = 1e-3  # Trees and neighbours give risks of 0 and 1.
 _SELECTING = 0.2  # of the time
 
 
-class GAStackingClassifier(DenseClassifier[Stack]):
+class GAStackingClassifier(RiskClassifier[Stack]):
     """Genetic selection of columns, then stacking (Tan and others, 2022).
 
     The primary learners are fitted without each fold in turn, and their scores on that fold train
@@ -48,7 +47,7 @@ class GAStackingClassifier(DenseClassifier[Stack]):
     cv : int
         The folds, which shrink to what the rarer class allows.
     cost_ratio, pos_label, kinds, missing, keep, random_state, n_jobs
-        As for `FormulaClassifier`. They also stand for those of the selector and of our learners.
+        As for `FormulaClassifier`. Those of the selector and of our learners go unused.
 
     Attributes
     ----------
@@ -157,8 +156,10 @@ class GAStackingClassifier(DenseClassifier[Stack]):
         sample = replace(sample, inputs=with_terms(sample.inputs, terms))
 
         def fitted(learner: Any) -> Scorer:
+            if isinstance(learner, SVMClassifier):
+                return learner.learn(sample, second, calibrated=False)
             if isinstance(learner, RiskClassifier):
-                return learner.learn(sample, second)
+                return cast("Scorer", learner.learn(sample, second))
             return borrow(learner, sample, second, _MARGIN)
 
         return Fold(terms, tuple(formulas.get(i) or fitted(x) for i, x in enumerate(learners)))

@@ -1,6 +1,6 @@
 """The support vector machine as an estimator."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from evorisk.arrays import Flags, Floats
 from evorisk.errors import choice
 from evorisk.evolution.run import Run
-from evorisk.models.dense import DenseClassifier
+from evorisk.models.base import RiskClassifier
 from evorisk.models.sample import Sample
 from evorisk.models.scaling import Scaling
 from evorisk.models.softmax import Softmax
@@ -25,7 +25,7 @@ _LADDER = ((0.25, 0.1), (0.25, 1.0), (2.0, 20.0))
 _ENOUGH_HELD = 2_000  # rows, beyond which no further fold is held out
 
 
-class SVMClassifier(DenseClassifier[Machine]):
+class SVMClassifier(RiskClassifier[Machine]):
     """A support vector machine on z-scores, with risks calibrated on held-out rows.
 
     Parameters
@@ -88,28 +88,18 @@ class SVMClassifier(DenseClassifier[Machine]):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def learn(self, sample: Sample, run: Run) -> Machine:
+    def learn(self, sample: Sample, run: Run, *, calibrated: bool = True) -> Machine:
+        """A stack calibrates scores itself, so with C and gamma given it needs only one fit."""
         choice("kernel", self.kernel, KERNELS)
         self._check_counts(degree=1, n_anchors=1)
-        self._check_positive("C", "gamma")
+        self._check_between(1e-9, 1e9, *(n for n in ("C", "gamma") if getattr(self, n) is not None))
         scaling = Scaling.of(sample.inputs)
         table, cases = scaling(sample.inputs), sample.cases
         solver_of = lru_cache(2)(partial(self._solver, table, cases, run.seed))
-        splits = sample.splits(5, run.seed)
-        splits = splits[: _ENOUGH_HELD // len(splits[0][1]) + 1]
-        outcomes = np.hstack([cases[test] for _, test in splits])
-        rungs, best, least = self._rungs(table), None, np.inf
-        with run.interruptible():
-            for done, (kernel, C) in enumerate(rungs, start=1):
-                scores = np.hstack([solver_of(kernel).scores(split, C) for split in splits])
-                layer = Softmax.of(scores[np.newaxis], outcomes)
-                if (loss := log_loss(outcomes, layer.scores(scores[np.newaxis]))) > least:
-                    break
-                best, least = (kernel, C, layer), loss
-                run.report(done / len(rungs))
-        if best is None:
-            raise KeyboardInterrupt
-        kernel, C, layer = best
+        rungs = self._rungs(table)
+        (kernel, C), layer = rungs[0], Softmax(0.0, (1.0,))
+        if calibrated or len(rungs) > 1:
+            kernel, C, layer = _climb(rungs, solver_of, sample, run)
         anchors, weights, bias = solver_of(kernel).solve(np.arange(len(cases)), C)
         slope, bias = layer.weights[0], layer.weights[0] * bias + layer.intercept
         return Machine(scaling, kernel, anchors, slope * weights, bias, bool(self.exact))
@@ -140,3 +130,27 @@ class SVMClassifier(DenseClassifier[Machine]):
             RISK_LINE,
             f"score = a weighted sum of {len(machine.anchors):,} {machine.kernel.name} kernels",
         ]
+
+
+def _climb(
+    rungs: list[tuple[Kernel, float]],
+    solver_of: Callable[[Kernel], "Solver"],
+    sample: Sample,
+    run: Run,
+) -> tuple[Kernel, float, Softmax]:
+    """Return the last rung at which held-out rows gain, and the layer that calibrates it."""
+    splits = sample.splits(5, run.seed)
+    splits = splits[: _ENOUGH_HELD // len(splits[0][1]) + 1]
+    outcomes = np.hstack([sample.cases[test] for _, test in splits])
+    best, least = None, np.inf
+    with run.interruptible():
+        for done, (kernel, C) in enumerate(rungs, start=1):
+            scores = np.hstack([solver_of(kernel).scores(split, C) for split in splits])[np.newaxis]
+            layer = Softmax.of(scores, outcomes)
+            if (loss := log_loss(outcomes, layer.scores(scores))) > least:
+                break
+            best, least = (kernel, C, layer), loss
+            run.report(done / len(rungs))
+    if best is None:
+        raise KeyboardInterrupt
+    return best

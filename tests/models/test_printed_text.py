@@ -22,6 +22,8 @@ def unquoted(name):
 def risks_by_text(text, rows):
     formula, _, where = text.partition("\n\nwhere\n")
     risk, *score, _ = formula.splitlines()
+    if score[0].startswith("score = interp(tree"):
+        score = [score[0].replace("tree", " ".join(score[1:]).removeprefix("tree = "))]
     names = {}
     source = re.sub(NAME, lambda m: names.setdefault(m[0], f"v{len(names)}"), " ".join(score))
     source = re.sub(r"blank\((\w+)\)", r"is_blank['\1']", source.removeprefix("score = "))
@@ -32,6 +34,7 @@ def risks_by_text(text, rows):
     )
     for row in rows:
         scope = {"log": math.log, "sqrt": math.sqrt, "exp": math.exp, "is_blank": {}}
+        scope["interp"] = np.interp
         for name, fill, clamp, rest in rules:
             cell = row[unquoted(name)]
             scope["is_blank"][names.get(name, name)] = cell is None
@@ -67,6 +70,16 @@ def test_printed_formula_gives_the_models_risks_on_new_rows(seed):
     assert model.n_symbols_ > model.n_terms_ > 5
     check_text(model, test)
     check_text(model.with_size(2), test)
+
+
+@pytest.mark.parametrize("cut", ["best", "zero"])
+def test_printed_tree_gives_the_models_risks_on_new_rows(exams, cut):
+    table = exams.drop("Class", "Date of birth").rename({"TG": "tree", "BMI": "腰围 (cm)"})
+    model = evorisk.CSGPClassifier(
+        cost_ratio=4, cut=cut, parsimony=0, generations=20, random_state=0
+    )
+    assert model.fit(table[:2_000], exams["Class"][:2_000]).n_symbols_ > 20
+    check_text(model, table[2_000:])
 
 
 def test_printed_nhanes_formula_gives_the_models_risks(data):

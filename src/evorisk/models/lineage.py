@@ -1,0 +1,117 @@
+"""The course of a cost-sensitive search, and what the paper records of each generation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from evorisk.arrays import Floats, Integers
+from evorisk.columns.column import Column, input_spans
+from evorisk.evolution.loop import Generation, Individual
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import thread_pool
+from evorisk.models.sample import Sample, Scorer
+
+
+class Readable(Scorer, Protocol):
+    """A model that reads only some inputs, and can be written out."""
+
+    @property
+    def inputs(self) -> list[int]: ...
+
+    def risks(self, inputs: Floats | Mapping[int, Floats], rows: int) -> Floats: ...
+
+    def lines(self, columns: Sequence[Column], threshold: float) -> list[str]: ...
+
+
+Model = TypeVar("Model", bound=Readable)
+
+
+@dataclass(frozen=True)
+class History:
+    """One value for each generation, from the founders on. Costs are per person.
+
+    Attributes
+    ----------
+    best_cost, median_cost : of the fittest individual, and over the population.
+    mse, watched_mse : of the fittest individual's calibrated risks.
+    frequencies : each column's share of all the population's references to columns.
+    """
+
+    best_cost: list[float]
+    median_cost: list[float]
+    mse: list[float]
+    watched_mse: list[float] | None
+    frequencies: dict[str, list[float]]
+
+    @property
+    def mean_frequencies(self) -> dict[str, float]:
+        means = {name: float(np.mean(shares)) for name, shares in self.frequencies.items()}
+        return dict(sorted(means.items(), key=lambda item: -item[1]))
+
+
+class Search(ABC, Generic[Individual, Model]):
+    """A search on one sample. It remembers each generation's fittest individual."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.model_of = cache(self._finished)
+        self._steps: list[tuple[Individual, float, float, Integers]] = []
+
+    def run(self, generations: int, run: Run) -> Model:
+        """Evolve, and return the model of the last generation's fittest individual."""
+        with thread_pool(run.threads) as pool, run.interruptible():
+            for generation in islice(self._generations(pool), generations + 1):
+                costs = self._costs(generation.individuals, generation.fitness)
+                counts = np.bincount(
+                    self._references(generation.individuals), minlength=len(self.sample.inputs)
+                )
+                self.last = generation
+                self._steps.append((generation.individuals[0], costs[0], np.median(costs), counts))
+                run.report(len(self._steps) / (generations + 1))
+        if not self._steps:
+            raise KeyboardInterrupt
+        return self.model_of(self._steps[-1][0])
+
+    def history(self, watched: Sample | None) -> History:
+        """Look back on the search. It is over, so `watched` rows cannot have steered it."""
+        fittest, best, median, counts = zip(*self._steps, strict=True)
+
+        def errors(sample: Sample) -> list[float]:
+            @cache
+            def mse(individual: Individual) -> float:
+                risks = self.model_of(individual).risks(sample.inputs, len(sample.cases))
+                return float(np.mean((risks - sample.cases) ** 2))
+
+            return list(map(mse, fittest))
+
+        shares = np.array(counts) / np.maximum(np.sum(counts, axis=1, keepdims=True), 1)
+        return History(
+            best_cost=np.array(best).tolist(),
+            median_cost=np.array(median).tolist(),
+            mse=errors(self.sample),
+            watched_mse=errors(watched) if watched else None,
+            frequencies={
+                column.name: shares[:, span].sum(axis=1).round(5).tolist()
+                for column, span in input_spans(self.sample.columns)
+            },
+        )
+
+    @abstractmethod
+    def _generations(self, pool: Executor) -> Iterator[Generation[Individual]]: ...
+
+    @abstractmethod
+    def _costs(self, individuals: Sequence[Individual], fitness: Floats) -> Floats:
+        """Return the cost of each one's errors per person, which is its fitness less any charge."""
+
+    @abstractmethod
+    def _references(self, individuals: Sequence[Individual]) -> Integers:
+        """Return the input of each reference that the individuals make."""
+
+    @abstractmethod
+    def _finished(self, individual: Individual) -> Model: ...

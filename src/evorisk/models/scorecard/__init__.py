@@ -1,0 +1,1 @@
+"""The cost-sensitive genetic algorithm: a bedside scorecard."""

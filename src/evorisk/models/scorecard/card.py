@@ -1,0 +1,93 @@
+"""A finished scorecard: lines with points, and a risk for each total."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from evorisk.arrays import Floats, Integers
+from evorisk.columns.cells import SCALES
+from evorisk.columns.column import Column, all_inputs
+from evorisk.models.wording import level_text, name_text
+from evorisk.tables.spelling import spelled
+
+
+@dataclass(frozen=True)
+class Line:
+    """Points for a row whose input is above `cut`, or, if not `above`, at most `cut`."""
+
+    input: int
+    cut: float
+    above: bool
+    points: int
+
+    def condition(self, columns: Sequence[Column]) -> str:
+        entry = all_inputs(columns)[self.input]
+        if entry.quantity is None:
+            verb = "is" if self.above else "is not"
+            return f"{name_text(entry.column)} {verb} {level_text(entry.level or '')}"
+        scale = next(column.scale for column in columns if column.name == entry.column)
+        grade = SCALES[scale].get(self.cut) if scale else None
+        cut = level_text(grade[0]) if grade else spelled(self.cut)
+        return f"{name_text(entry.quantity.name)} {'above' if self.above else 'at most'} {cut}"
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """`table[total]` is the risk, and it never falls as the total rises.
+
+    Attributes
+    ----------
+    price, cost : of its tests and of its errors on the fitted rows, in false alarms per person.
+    """
+
+    items: tuple[Line, ...]
+    table: tuple[float, ...]
+    price: float
+    cost: float
+
+    @property
+    def inputs(self) -> list[int]:
+        return [line.input for line in self.items]
+
+    def referral(self, threshold: float) -> int | None:
+        """Return the least total whose risk is above `threshold`, if any is."""
+        return next((total for total, risk in enumerate(self.table) if risk > threshold), None)
+
+    def risks(self, inputs: Floats | Mapping[int, Floats], rows: int) -> Floats:
+        return np.array(self.table)[totals(self.items, inputs, rows)]
+
+    def scores(self, inputs: Floats) -> Floats:
+        return np.asarray(logit(self.risks(inputs, inputs.shape[1])))
+
+    def lines(self, columns: Sequence[Column], threshold: float) -> list[str]:
+        return [
+            "total = the sum of",
+            *(
+                f"    {line.condition(columns)}: {line.points} point{'s' * (line.points > 1)}"
+                for line in self.items
+            ),
+            "risk, by total",
+            *(
+                "    " + "".join(f"{t:>2}: {spelled(r):<10}" for t, r in row).rstrip()
+                for row in _in_fives(list(enumerate(self.table)))
+            ),
+            self.advice(threshold),
+        ]
+
+    def advice(self, threshold: float) -> str:
+        if (total := self.referral(threshold)) is None:
+            return "refer no one"
+        return f"refer at a total of {total} or more" if total else "refer everyone"
+
+
+def totals(items: Sequence[Line], inputs: Floats | Mapping[int, Floats], rows: int) -> Integers:
+    points = np.zeros(rows, np.int64)
+    for line in items:
+        points += line.points * ((inputs[line.input] > line.cut) == line.above)
+    return points
+
+
+def _in_fives(cells: list[tuple[int, float]]) -> list[list[tuple[int, float]]]:
+    return [cells[start : start + 5] for start in range(0, len(cells), 5)]

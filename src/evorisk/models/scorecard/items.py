@@ -1,0 +1,71 @@
+"""The questions that a scorecard may ask: each is whether an input is above a round cut."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evorisk.arrays import Bytes, Floats, Integers
+from evorisk.columns.column import FEWEST, Input, all_inputs
+from evorisk.columns.rounding import readable
+from evorisk.models.binning import bin_edges, binned
+from evorisk.models.sample import Sample
+from evorisk.models.scorecard.fitness import sums_by_bin
+
+_SHARES = np.r_[0.01, 0.02, 0.035, np.arange(0.05, 0.96, 0.05), 0.965, 0.98, 0.99]
+
+
+@dataclass(frozen=True)
+class Items:
+    """Item i asks whether `bins[inputs[i]] > places[i]`. One input's items are neighbours.
+
+    Attributes
+    ----------
+    bins : of shape (inputs, rows), with the `healthy` rows first.
+    shares : of the rows at or below each cut.
+    """
+
+    bins: Bytes
+    healthy: int
+    inputs: Integers
+    places: Bytes
+    cuts: Floats
+    shares: Floats
+
+    def leanings(self, totals: Integers, cost_ratio: float) -> Floats:
+        """Return what each item tells of the outcome among rows with equal `totals`."""
+        ill = np.arange(len(totals)) >= self.healthy
+        weights = np.where(ill, cost_ratio, 1.0)
+        risks = np.bincount(totals, weights * ill)[totals] / np.bincount(totals, weights)[totals]
+        below = sums_by_bin(self.bins, weights * (risks - ill), len(_SHARES) + 1).cumsum(axis=1)
+        return np.asarray(
+            below[self.inputs, self.places] / np.sqrt(self.shares * (1 - self.shares))
+        )
+
+
+def items_of(sample: Sample) -> Items:
+    order, rows = np.argsort(sample.cases, kind="stable"), len(sample.cases)
+    bins = np.zeros((len(sample.inputs), rows), np.uint8)
+    found = []
+    for index, entry in enumerate(all_inputs(sample.columns)):
+        cuts = _cuts(entry, sample.inputs[index])
+        bins[index] = binned(sample.inputs[index], cuts)[order]
+        below = np.bincount(bins[index], minlength=len(cuts)).cumsum()
+        found += [
+            (index, place, cut, below[place] / rows)
+            for place, cut in enumerate(cuts)
+            if FEWEST <= below[place] <= rows - FEWEST
+        ]
+    inputs, places, cuts, shares = np.reshape(found, (-1, 4)).T
+    healthy = int((~sample.cases).sum())
+    return Items(bins, healthy, inputs.astype(int), places.astype(np.uint8), cuts, shares)
+
+
+def _cuts(entry: Input, values: Floats) -> Floats:
+    """A card gives no points for a test's not being done."""
+    if entry.quantity is None:
+        return np.array([0.5] * (entry.level is not None))
+    edges = bin_edges(values, len(_SHARES) + 1)
+    if len(edges) > len(_SHARES) // 2:
+        edges = np.asarray(np.quantile(values, _SHARES, method="lower"))
+    low, high = entry.range
+    return np.unique([readable(edge, high - low) for edge in edges.tolist()])

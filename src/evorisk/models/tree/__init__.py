@@ -1,0 +1,1 @@
+"""Cost-sensitive genetic programming: one evolved tree."""

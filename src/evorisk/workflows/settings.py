@@ -1,0 +1,66 @@
+"""The settings of a method that a command passes on, and the file of prices."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+from evorisk.columns.column import Column
+from evorisk.columns.reading import read_cells
+from evorisk.errors import InputError, suggestion
+from evorisk.files import is_path
+from evorisk.models.base import RiskClassifier
+from evorisk.models.prices import Prices, checked_prices
+from evorisk.studies.cohort import Cohort
+from evorisk.studies.results import Study
+from evorisk.tables.reading import read_table
+from evorisk.tables.spelling import find_column, spelled
+
+PriceList = Prices | str | PathLike[str]
+# These have options of their own.
+_RESERVED = {
+    "cost_ratio",
+    "pos_label",
+    "prices",
+    "kinds",
+    "missing",
+    "keep",
+    "random_state",
+    "n_jobs",
+}
+
+
+def check_settings(kind: type[RiskClassifier[Any]], names: Iterable[str]) -> None:
+    known = [name for name in kind().get_params(deep=False) if name not in _RESERVED]
+    for name in names:
+        if name not in known:
+            hint = suggestion(name, known)
+            raise InputError(f'--set: the method "{kind.method}" has no setting "{name}". {hint}')
+
+
+def price_settings(
+    kind: type[RiskClassifier[Any]], prices: PriceList | None, cohort: Cohort, study: Study
+) -> dict[str, Prices]:
+    """Return the estimator's `prices`, if any are given. A column that is left out may have one."""
+    if prices is None:
+        return {}
+    if "prices" not in kind().get_params():
+        raise InputError(f'--prices is for --method csga, not "{kind.method}".')
+    listed = _read_prices(prices) if is_path(prices) else prices
+    checked = checked_prices(listed, [column.name for column in study.audit.columns])  # type: ignore[arg-type]
+    return {"prices": {name: price for name, price in checked.items() if name in cohort.table}}
+
+
+def _read_prices(path: str | PathLike[str]) -> Prices:
+    table = read_table(path, text=["column", "panel"])
+    name, price, panel = (find_column(h, table.columns) for h in ("column", "price", "panel"))
+    if not (name and price) or table.width > 2 + bool(panel):
+        raise InputError(
+            f'--prices: {path} must have the headings "column", "price" and, if you like, "panel".'
+        )
+    prices: dict[str, Any] = {}
+    amounts = read_cells(Column(price, "number"), table[price]).values[0].tolist()
+    for row, amount in zip(table.iter_rows(named=True), amounts, strict=True):
+        if (column := spelled(row[name])) in prices:
+            raise InputError(f'--prices: "{column}" is listed twice.')
+        prices[column] = (amount if amount == amount else row[price], row[panel] if panel else "")
+    return prices
