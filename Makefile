@@ -26,6 +26,9 @@ benchmark: $(READY) .peers/main/.ready .peers/fasterrisk/.ready
 	$(BIN)/python benchmarks/read.py
 	$(BIN)/python benchmarks/stacking.py
 	$(BIN)/python benchmarks/stacking_speed.py
+	$(BIN)/python benchmarks/uci.py
+	$(BIN)/python benchmarks/cost_sensitive.py
+	$(BIN)/python benchmarks/tree_speed.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

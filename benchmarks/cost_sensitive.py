@@ -1,4 +1,4 @@
-"""Test cost of CSGP and of the scorecard and their peers, over logistic regression's, on one thread."""
+"""Test cost of CSGP, the scorecard and their peers on one thread, over logistic regression's."""
 
 from functools import partial
 

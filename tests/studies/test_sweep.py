@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import evorisk
-from evorisk.studies.sweep import held_rows
+from evorisk.studies.trials import held_rows
 from evorisk.workflows.enrolment import enrol
 
 QUICK = {"generations": [3], "population_size": [30]}

@@ -103,6 +103,10 @@ class TableEstimator(BaseEstimator, ABC):
             ):
                 raise InputError(f"{name} must be a whole number from {smallest} up, not {value}.")
 
+    def _check_flag(self, name: str) -> None:
+        if (value := getattr(self, name)) not in (True, False):
+            raise InputError(f"{name} must be true or false, not {value}.")
+
     def _check_between(self, low: float, high: float, *names: str) -> None:
         for name in names:
             if not (isinstance(value := getattr(self, name), Real) and low <= float(value) <= high):

@@ -61,6 +61,7 @@ class Search(ABC, Generic[Individual, Model]):
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.model_of = cache(self._finished)
+        self.last: Generation[Individual]
         self._steps: list[tuple[Individual, float, float, Integers]] = []
 
     def run(self, generations: int, run: Run) -> Model:

@@ -63,10 +63,8 @@ class Sample:
 
         If the rarer class is all in one group there is none, and every row has to do both jobs.
         """
-        folds, everyone = (
-            min(folds, rarer_groups(self.cases, self.groups)),
-            np.arange(len(self.cases)),
-        )
+        folds = min(folds, rarer_groups(self.cases, self.groups))
+        everyone = np.arange(len(self.cases))
         plan = stratified_folds(self.cases, self.groups, folds, seed)
         splits = [(everyone[plan != fold], everyone[plan == fold]) for fold in np.unique(plan)]
         usable = [(train, test) for train, test in splits if len(np.unique(self.cases[train])) > 1]

@@ -34,7 +34,7 @@ def _blocks(model: RiskClassifier[Any]) -> Iterator[Block]:
     if isinstance(model, CSGPClassifier):
         yield tree_plot(model)
     if isinstance(model, EvolvedClassifier):
-        caption = "On the fitted rows. The error is that of the fittest individual's risks."
+        caption = "On the fitted rows: the cost as fitness counts it, and the fittest one's error."
         yield Plot("The search", caption, lambda: _search_figure(model))
     if isinstance(model, CSGAClassifier):
         rows = [

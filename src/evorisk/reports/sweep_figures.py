@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from evorisk.models.lineage import History
 from evorisk.reports.figures import GUIDE, LOGISTIC, MODEL, panels, shortened
-from evorisk.studies.sweep import Arm, Sweep
+from evorisk.studies.sweep import Sweep
+from evorisk.studies.trials import Arm
 
 EVOLUTION = [("Generation", "Cost per person"), ("Generation", "Mean squared error")]
 _STYLES = ((MODEL, "o"), (LOGISTIC, "s"), ("#3f8f5b", "^"), ("#8a5aa8", "D"))

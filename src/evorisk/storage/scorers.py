@@ -1,6 +1,7 @@
 """The bare models as the model file holds them, each under a tag."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 from msgspec import Struct
 
@@ -38,7 +39,7 @@ class StoredTree(Struct, tag="csgp"):
     calibration: Calibration
 
     def restored(self, columns: Sequence[Column]) -> Tree:
-        if any(list(values) != sorted(values) for values in vars(self.calibration).values()):
+        if any(list(values) != sorted(values) for values in astuple(self.calibration)):
             raise ValueError("its risks do not rise with the tree's value")
         return Tree(restore_program(self.program, columns), self.calibration)
 

@@ -9,7 +9,8 @@ from evorisk.models.scorecard.classifier import CSGAClassifier
 from evorisk.models.tree.classifier import CSGPClassifier
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.results import Study
-from evorisk.studies.sweep import COSTS, Arm, Design, Sweep, held_rows, run_sweep
+from evorisk.studies.sweep import COSTS, Design, Sweep, run_sweep
+from evorisk.studies.trials import Arm, held_rows
 
 RUNS, TEST_SHARE = 30, 0.25
 # From the values that the paper tried. Its table of the final ones is not in the copy that we have.

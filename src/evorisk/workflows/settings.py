@@ -1,13 +1,14 @@
 """The settings of a method that a command passes on, and the file of prices."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
 from evorisk.columns.column import Column
+from evorisk.columns.hints import Hints
 from evorisk.columns.reading import read_cells
 from evorisk.errors import InputError, suggestion
-from evorisk.files import is_path
 from evorisk.models.base import RiskClassifier
 from evorisk.models.prices import Prices, checked_prices
 from evorisk.studies.cohort import Cohort
@@ -17,16 +18,7 @@ from evorisk.tables.spelling import find_column, spelled
 
 PriceList = Prices | str | PathLike[str]
 # These have options of their own.
-_RESERVED = {
-    "cost_ratio",
-    "pos_label",
-    "prices",
-    "kinds",
-    "missing",
-    "keep",
-    "random_state",
-    "n_jobs",
-}
+_RESERVED = {"cost_ratio", "pos_label", "prices", "random_state", "n_jobs", *vars(Hints())}
 
 
 def check_settings(kind: type[RiskClassifier[Any]], names: Iterable[str]) -> None:
@@ -45,8 +37,8 @@ def price_settings(
         return {}
     if "prices" not in kind().get_params():
         raise InputError(f'--prices is for --method csga, not "{kind.method}".')
-    listed = _read_prices(prices) if is_path(prices) else prices
-    checked = checked_prices(listed, [column.name for column in study.audit.columns])  # type: ignore[arg-type]
+    listed = prices if isinstance(prices, Mapping) else _read_prices(prices)
+    checked = checked_prices(listed, [column.name for column in study.audit.columns])
     return {"prices": {name: price for name, price in checked.items() if name in cohort.table}}
 
 
@@ -62,5 +54,5 @@ def _read_prices(path: str | PathLike[str]) -> Prices:
     for row, amount in zip(table.iter_rows(named=True), amounts, strict=True):
         if (column := spelled(row[name])) in prices:
             raise InputError(f'--prices: "{column}" is listed twice.')
-        prices[column] = (amount if amount == amount else row[price], row[panel] if panel else "")
+        prices[column] = (row[price] if math.isnan(amount) else amount, row[panel] if panel else "")
     return prices

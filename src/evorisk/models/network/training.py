@@ -7,7 +7,9 @@ folds, and tables of any length and of like width, share one compilation.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, cast
 
 import jax
 import jax.numpy as jnp
@@ -49,48 +51,64 @@ def checkpoints(
     weights = _initial(inputs, padded.shape[1], channels, float(cases.mean()), rng)
     calls = max(1, round(rows / (STEPS * batch_size)))
     batches = _batches(rows, batch_size, rng)
-    state = _start(weights, rates)
-    seen = 0
+    shapes, state, seen = _shapes(weights), _start(weights), 0
     while True:
         for _ in range(calls):
             chosen = next(batches)
-            state = _train(state, padded[chosen], outcomes[chosen], rates)
+            state = _train(shapes, state, padded[chosen], outcomes[chosen], rates)
         seen += calls * STEPS * batch_size
-        average = jax.device_get(state.average)
+        average = _unflattened(shapes, np.asarray(state.average))
         widening = Dense(average.widening.matrix[:inputs], average.widening.bias)
         yield Checkpoint(seen / rows, average._replace(widening=widening))
 
 
+class _Shapes(NamedTuple):
+    structure: Any
+    leaves: tuple[tuple[int, ...], ...]
+
+
 class _State(NamedTuple):
-    weights: Weights
-    average: Weights
+    """All weights lie in one vector, so the optimiser compiles to one loop and not twelve."""
+
+    weights: Any
+    average: Any
     optimiser: Any
     steps: Any
 
 
-def _optimiser(rates: Rates) -> optax.GradientTransformation:
-    def matrices(weights: Weights) -> Any:
-        return jax.tree.map(lambda array: array.ndim > 1, weights)
-
-    return optax.adamw(rates.learning, weight_decay=rates.decay, mask=matrices)
+def _shapes(weights: Weights) -> _Shapes:
+    return _Shapes(jax.tree.structure(weights), tuple(a.shape for a in jax.tree.leaves(weights)))
 
 
-def _start(weights: Weights, rates: Rates) -> _State:
+def _unflattened(shapes: _Shapes, vector: Any) -> Weights:
+    ends = pairwise(accumulate(map(math.prod, shapes.leaves), initial=0))
+    leaves = [vector[a:b].reshape(shape) for (a, b), shape in zip(ends, shapes.leaves, strict=True)]
+    return cast("Weights", jax.tree.unflatten(shapes.structure, leaves))
+
+
+def _start(weights: Weights) -> _State:
     """Adam starts from zeros. Making them in NumPy saves compiling a function for each shape."""
-    shapes = jax.eval_shape(_optimiser(rates).init, weights)
-    zeros = jax.tree.map(lambda shape: np.zeros(shape.shape, shape.dtype), shapes)
-    return _State(weights, weights, zeros, np.float32(0))
+    vector = np.concatenate([array.ravel() for array in jax.tree.leaves(weights)])
+    moments = jax.eval_shape(optax.scale_by_adam().init, vector)
+    zeros = jax.tree.map(lambda moment: np.zeros(moment.shape, moment.dtype), moments)
+    return _State(vector, vector, zeros, np.float32(0))
 
 
-@jax.jit
-def _train(state: _State, tables: Singles, outcomes: Singles, rates: Rates) -> _State:
-    def loss(weights: Weights, table: Any, cases: Any) -> Any:
-        return optax.sigmoid_binary_cross_entropy(log_odds(jnp, weights, table), cases).mean()
+# These small loops run no faster at a higher level, and compile a third more slowly.
+@partial(jax.jit, static_argnums=0, compiler_options={"xla_backend_optimization_level": 1})
+def _train(shapes: _Shapes, state: _State, tables: Any, outcomes: Any, rates: Rates) -> _State:
+    in_matrix = np.concatenate([np.full(math.prod(s), len(s) > 1, "f") for s in shapes.leaves])
+
+    def loss(vector: Any, table: Any, cases: Any) -> Any:
+        scores = log_odds(jnp, _unflattened(shapes, vector), table)
+        return optax.sigmoid_binary_cross_entropy(scores, cases).mean()
 
     def step(state: _State, batch: tuple[Any, Any]) -> tuple[_State, None]:
         gradient = jax.grad(loss)(state.weights, *batch)
-        updates, optimiser = _optimiser(rates).update(gradient, state.optimiser, state.weights)
-        weights = optax.apply_updates(state.weights, updates)
+        update, optimiser = optax.scale_by_adam().update(gradient, state.optimiser)
+        weights = state.weights - rates.learning * (
+            update + rates.decay * in_matrix * state.weights
+        )
         share = jnp.maximum(1 - _MEMORY, 9 / (10 + state.steps))
         average = optax.incremental_update(weights, state.average, share)
         return _State(weights, average, optimiser, state.steps + 1), None

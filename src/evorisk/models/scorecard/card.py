@@ -63,7 +63,7 @@ class Scorecard:
 
     def lines(self, columns: Sequence[Column], threshold: float) -> list[str]:
         return [
-            "total = the sum of",
+            "total = the points of every line that holds",
             *(
                 f"    {line.condition(columns)}: {line.points} point{'s' * (line.points > 1)}"
                 for line in self.items

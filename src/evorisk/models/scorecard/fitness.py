@@ -41,7 +41,7 @@ def count_totals(
 
 @kernel
 def total_costs(counts: Counts, cost_ratio: float, smoothing: float) -> Floats:
-    """Mix each card's cost at its best total with a smooth cost, of which chance has less hold."""
+    """Mix each card's cost at its best total with a smooth cost, on which chance has less hold."""
     costs = np.empty(len(counts))
     for card in range(len(counts)):
         well, ill = counts[card, 0], counts[card, 1]
@@ -71,10 +71,8 @@ def _smooth_cost(well: Counts, ill: Counts, cost_ratio: float) -> float:
                 miss, curve = cost_ratio * ill[total] - weight * risk, weight * risk * (1 - risk)
                 g0, g1 = g0 + miss, g1 + miss * total
                 h00, h01, h11 = h00 + curve, h01 + curve * total, h11 + curve * total * total
-        g1, h11 = (
-            g1 - cost_ratio * slope,
-            h11 + cost_ratio,
-        )  # A ridge, for cards that make no error.
+        # A ridge, for cards that make no error.
+        g1, h11 = g1 - cost_ratio * slope, h11 + cost_ratio
         step = (h00 * g1 - h01 * g0) / (h00 * h11 - h01 * h01)
         shift = (g0 - h01 * step) / h00
         if g0 * shift + g1 * step < 1e-3:

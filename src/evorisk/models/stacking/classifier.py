@@ -111,6 +111,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
     def learn(self, sample: Sample, run: Run) -> Stack:
         """Stack on all the columns of `sample`. Selection comes before this."""
         self._check_counts(cv=2)
+        self._check_flag("evolved_terms")
         learners, splits = self._learners(), sample.splits(self.cv, run.seed)
         if len(splits[0][1]) == len(sample.cases):
             raise InputError(
@@ -143,7 +144,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     def _fold(self, learners: list[Any], sample: Sample, run: Run) -> Fold:
         """Fit the formulas first, since the other learners may need the terms."""
-        first, second = run.stage(0, 0.5), run.stage(0.5, 1)
+        first, share = run.stage(0, 0.5), 0.5 / len(learners)
         formulas = {
             i: learner.learn(sample, first)
             for i, learner in enumerate(learners)
@@ -155,14 +156,15 @@ class GAStackingClassifier(RiskClassifier[Stack]):
             terms = tuple(term.program for term in source.terms if len(term.program) > 1)
         sample = replace(sample, inputs=with_terms(sample.inputs, terms))
 
-        def fitted(learner: Any) -> Scorer:
+        def fitted(place: int, learner: Any) -> Scorer:
+            second = run.stage(0.5 + place * share, 0.5 + (place + 1) * share)
             if isinstance(learner, SVMClassifier):
                 return learner.learn(sample, second, calibrated=False)
             if isinstance(learner, RiskClassifier):
                 return cast("Scorer", learner.learn(sample, second))
             return borrow(learner, sample, second, _MARGIN)
 
-        return Fold(terms, tuple(formulas.get(i) or fitted(x) for i, x in enumerate(learners)))
+        return Fold(terms, tuple(formulas.get(i) or fitted(i, x) for i, x in enumerate(learners)))
 
     def _learners(self) -> list[Any]:
         given = [self.learners] if isinstance(self.learners, str) else self.learners

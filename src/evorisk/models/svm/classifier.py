@@ -91,6 +91,7 @@ class SVMClassifier(RiskClassifier[Machine]):
     def learn(self, sample: Sample, run: Run, *, calibrated: bool = True) -> Machine:
         """A stack calibrates scores itself, so with C and gamma given it needs only one fit."""
         choice("kernel", self.kernel, KERNELS)
+        self._check_flag("exact")
         self._check_counts(degree=1, n_anchors=1)
         self._check_between(1e-9, 1e9, *(n for n in ("C", "gamma") if getattr(self, n) is not None))
         scaling = Scaling.of(sample.inputs)

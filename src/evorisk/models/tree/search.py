@@ -82,10 +82,8 @@ class TreeSearch(Search[Node, Tree]):
         """Cross, then perhaps mutate. With neither, or past a limit, the mother is reproduced."""
         settings = self._settings
         mother = parents.tournament(rng, settings.tournament_size)
-        crossing, mutating = (
-            rng.random() < settings.crossover_rate,
-            rng.random() < settings.mutation_rate,
-        )
+        crossing = rng.random() < settings.crossover_rate
+        mutating = rng.random() < settings.mutation_rate
         for _ in range(_TRIES):
             child = mother
             if crossing:

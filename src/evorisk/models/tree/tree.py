@@ -1,7 +1,7 @@
 """A finished tree: plain data, from which its risks, its text and its drawing come."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Tree:
     def lines(self, columns: Sequence[Column], threshold: float) -> list[str]:
         inputs = input_phrases(columns)
         (_, first), *rest = summands(self.program)
-        knots, log_odds = (", ".join(map(spelled, v)) for v in vars(self.calibration).values())
+        knots, log_odds = (", ".join(map(spelled, v)) for v in astuple(self.calibration))
         return [
             RISK_LINE,
             f"score = interp(tree, [{knots}], [{log_odds}])",
