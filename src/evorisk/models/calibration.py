@@ -12,6 +12,7 @@ from evorisk.models.softmax import Softmax
 
 _CASES_PER_PIECE = 200  # of the rarer class
 _MOST_PIECES = 5
+_RUNS = 2_048  # A search calibrates the best of every generation, so this must be quick.
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,17 @@ class Calibration:
         def clipped(values: Floats) -> Floats:
             return np.array([values.clip(*ends) for ends in pairwise(knots)] or [0 * values])
 
-        layer = Softmax.of(clipped(scores), cases)
+        means, shares = _pooled(scores, cases)
+        layer = Softmax.of(clipped(means), shares)
         return cls(tuple(knots), tuple(layer.scores(clipped(np.array(knots))).round(3).tolist()))
 
     def __call__(self, scores: Floats) -> Floats:
         return np.interp(scores, self.knots, self.log_odds)
+
+
+def _pooled(scores: Floats, cases: Flags) -> tuple[Floats, Floats]:
+    """Replace runs of neighbouring rows, all of about one length, by their means."""
+    order, length = scores.argsort(), len(scores) // _RUNS or 1
+    ends = np.linspace(0, len(scores), len(scores) // length + 1).round().astype(int)
+    means = np.add.reduceat([scores[order], cases[order]], ends[:-1], axis=1) / np.diff(ends)
+    return means[0], means[1]

@@ -18,7 +18,7 @@ class Softmax:
     weights: tuple[float, ...]
 
     @classmethod
-    def of(cls, scores: Floats, cases: Flags) -> "Softmax":
+    def of(cls, scores: Floats, cases: Flags | Floats) -> "Softmax":
         """Fit on held-out scores of shape (models, rows).
 
         A model gets no weight below zero: that would be a bet on its being wrong, and chance
