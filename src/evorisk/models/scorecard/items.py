@@ -12,6 +12,7 @@ from evorisk.models.sample import Sample
 from evorisk.models.scorecard.fitness import sums_by_bin
 
 _SHARES = np.r_[0.01, 0.02, 0.035, np.arange(0.05, 0.96, 0.05), 0.965, 0.98, 0.99]
+_ROWS_PER_BIN, _FINE = 120, 20  # A small table gets fewer cuts, or the best of them is only luck.
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ def _cuts(entry: Input, values: Floats) -> Floats:
         return np.array([0.5] * (entry.level is not None))
     edges = bin_edges(values, len(_SHARES) + 1)
     if len(edges) > len(_SHARES) // 2:
-        edges = np.asarray(np.quantile(values, _SHARES, method="lower"))
+        bins = max(len(values) // _ROWS_PER_BIN, 4)
+        shares = _SHARES if bins >= _FINE else np.arange(1, bins) / bins
+        edges = np.asarray(np.quantile(values, shares, method="lower"))
     low, high = entry.range
     return np.unique([readable(edge, high - low) for edge in edges.tolist()])

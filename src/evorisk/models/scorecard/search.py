@@ -57,6 +57,9 @@ class CardSearch(Search[bytes, Scorecard]):
         genes, items = as_genes(cards), self._items
         counts = count_totals(genes, items.bins, items.healthy, items.inputs, items.places)
         costs = total_costs(counts, self._cost_ratio, float(self._settings.smoothing))
+        # The best of many lines gains about one row's weight by chance, so the smooth cost owes it.
+        luck = (1 + self._cost_ratio) / 2 * np.count_nonzero(genes[..., 1], axis=1)
+        costs += self._settings.smoothing * luck
         return -costs / len(self.sample.cases) - dearness * self._prices(genes)
 
     def alternatives(self, run: Run) -> list[Scorecard]:
