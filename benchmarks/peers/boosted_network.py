@@ -1,13 +1,16 @@
 """XBNet, from its own package, with the optimiser and batches of its own example."""
 
+import matplotlib
 import numpy as np
 import torch
 from exchange import serve
+from threadpoolctl import threadpool_limits
 from XBNet.models import XBNETClassifier
 from XBNet.run import run_XBNET
 
 
 def labels(train, cases, test):
+    matplotlib.use("agg")  # It shows a plot when it has trained.
     torch.manual_seed(0)
     sizes = [train.shape[1], 16, 16, 2]
     model = XBNETClassifier(train, cases, 2, input_through_cmd=True, inputs_for_gui=sizes)
@@ -18,4 +21,5 @@ def labels(train, cases, test):
 
 
 if __name__ == "__main__":
-    serve(labels)
+    with threadpool_limits(1):
+        serve(labels)

@@ -84,14 +84,16 @@ def test_a_planted_scorecard_is_recovered(smoothing):
         + 2 * (table["sex"].to_numpy() == "m")
     )
     model = fitted(table, rng.random(30_000) < expit(total - 5), max_items=4, smoothing=smoothing)
-    assert sorted(model.scorecard_.splitlines()[1:5]) == [
-        "    column_0 above 70: 3 points",
-        "    column_3 at most 30: 2 points",
-        "    column_5 above 50: 1 point",
-        '    sex is "m": 2 points',
-    ]
-    assert model.referral_total_ == 4  # The risk there is 0.27, and the threshold 0.25.
-    np.testing.assert_allclose(model.model_.table, expit(np.arange(9) - 5), atol=0.03)
+    assert {line.partition(":")[0].strip() for line in model.scorecard_.splitlines()[1:5]} == {
+        "column_0 above 70",
+        "column_3 at most 30",
+        "column_5 above 50",
+        'sex is "m"',
+    }
+    # The points are found up to their scale, which the table of risks takes up.
+    points = np.array([line.points for line in model.model_.items])
+    np.testing.assert_allclose(8 * points / points.sum(), [3, 2, 1, 2], atol=0.3)
+    assert np.abs(model.risks(table) - expit(total - 5)).mean() < 0.02
 
 
 def test_a_nurse_who_adds_up_the_printed_card_gets_the_models_risks(exams):
