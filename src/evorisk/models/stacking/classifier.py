@@ -100,7 +100,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         self.n_jobs = n_jobs
 
     def _fit(self, sample: Sample, run: Run) -> None:
-        self._learners()  # A mistake among them should not wait for the selection.
+        self._checked_learners()  # A mistake in the settings should not wait for the selection.
         self.selection_ = None
         if (selector := self._selector()) is not None:
             self.selection_ = selector.select(sample, run.stage(0, _SELECTING))
@@ -110,9 +110,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     def learn(self, sample: Sample, run: Run) -> Stack:
         """Stack on all the columns of `sample`. Selection comes before this."""
-        self._check_counts(cv=2)
-        self._check_flag("evolved_terms")
-        learners, splits = self._learners(), sample.splits(self.cv, run.seed)
+        learners, splits = self._checked_learners(), sample.splits(self.cv, run.seed)
         if len(splits[0][1]) == len(sample.cases):
             raise InputError(
                 "Stacking holds rows out, and there are too few cases or non-cases for that, "
@@ -166,7 +164,9 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
         return Fold(terms, tuple(formulas.get(i) or fitted(i, x) for i, x in enumerate(learners)))
 
-    def _learners(self) -> list[Any]:
+    def _checked_learners(self) -> list[Any]:
+        self._check_counts(cv=2)
+        self._check_flag("evolved_terms")
         given = [self.learners] if isinstance(self.learners, str) else self.learners
         learners = [choice("learners", x, _LEARNERS)() if isinstance(x, str) else x for x in given]
         if not learners or not all(hasattr(x, "fit") and is_classifier(x) for x in learners):
