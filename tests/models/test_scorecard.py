@@ -13,6 +13,7 @@ from sklearn.metrics import log_loss
 import evorisk
 from evorisk import CSGAClassifier, InputError
 from evorisk.columns.hints import Hints
+from evorisk.models.prices import Tariff
 from evorisk.models.sample import Sample
 from evorisk.models.scorecard.fitness import count_totals, total_costs
 
@@ -131,6 +132,13 @@ def test_a_panel_is_paid_for_once(tests):
     assert 0.04 < panel.model_.price < 0.043
 
 
+@pytest.mark.parametrize("blank", [None, "", "-", "None", "N/A"])
+def test_columns_with_a_word_for_no_panel_are_each_paid_for(tests, blank):
+    columns = Sample.of(*tests, None, Hints()).columns
+    tariff = Tariff.of({"other": (1, blank), "third": (2, blank)}, columns, 0)
+    assert tariff.totals(np.array([[2, 3, 3]]), np.ones((1, 3), bool)) == [3]
+
+
 def test_the_tradeoff_lists_cards_that_can_be_chosen(tests, tmp_path):
     table, cases = tests
     evorisk.save(fitted(table, cases, prices={"dear": 0.1, "other": 0.02}), tmp_path / "m")
@@ -147,6 +155,7 @@ def test_the_tradeoff_lists_cards_that_can_be_chosen(tests, tmp_path):
     "text",
     [
         "column,price,panel\ndear,0.1,\nother,0.004,Lipids\nthird,0.004,Lipids\nid,3,\n",
+        "column,price,panel,note\ndear,0.1,-,\nother,0.004,A.,new\nthird,0.004,a,\ncheap,0.001,-,\n",
         "Our prices\n\nPanel;Column;Price\n;DEAR;0,1\nlipids;Other ;0,004\n\nLIPIDS;third;0,004\n",
     ],
 )

@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 
 from evorisk.arrays import Flags, Floats, Integers
+from evorisk.columns.cells import DASHES
 from evorisk.columns.column import Column, all_inputs
+from evorisk.columns.reading import key
 from evorisk.errors import InputError
-from evorisk.tables.spelling import folded, require_column, spelled
+from evorisk.tables.spelling import BLANKS, require_column, spelled
 
 Prices = Mapping[str, Any]  # a column's price, or its price and the name of its panel
+_NO_PANEL = BLANKS | DASHES | {"none", "no"}
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,8 @@ class Tariff:
         rows = []
         for entry in all_inputs(columns):
             price, panel = listed.get(entry.column, (otherwise, ""))
-            key = (bool(panel), folded(panel) or entry.column)
-            rows.append((price, panels.setdefault(key, len(panels))))
+            place = panels.setdefault((bool(panel), panel or entry.column), len(panels))
+            rows.append((price, place))
         return cls(np.array([row[0] for row in rows]), np.array([row[1] for row in rows], np.int64))
 
     def totals(self, inputs: Integers, used: Flags) -> Floats:
@@ -54,5 +57,6 @@ def checked_prices(prices: Prices, names: Sequence[str]) -> dict[str, tuple[floa
             )
         if (column := require_column(name, names, "--prices")) in checked:
             raise InputError(f'--prices: "{column}" is listed twice.')
-        checked[column] = (float(price), spelled(panel))
+        panel = key(spelled(panel))
+        checked[column] = (float(price), "" if panel in _NO_PANEL else panel)
     return checked

@@ -45,7 +45,7 @@ def price_settings(
 def _read_prices(path: str | PathLike[str]) -> Prices:
     table = read_table(path, text=["column", "panel"])
     name, price, panel = (find_column(h, table.columns) for h in ("column", "price", "panel"))
-    if not (name and price) or table.width > 2 + bool(panel):
+    if not (name and price and (panel or table.width == 2)):  # A third may be a misspelt panel.
         raise InputError(
             f'--prices: {path} must have the headings "column", "price" and, if you like, "panel".'
         )
