@@ -37,6 +37,7 @@ _HEADINGS = tuple(PAPER_METRICS.values())
 
 def stacking_document(found: StackingStudy) -> Document:
     blocks: list[str | Grid] = [
+        "Unlike evorisk's other commands, the paper's split does not keep duplicates together.",
         _table_1(found.table_1),
         f"{RATES} Seconds cover fitting and prediction, and not the paper's GA. The last column is "
         "the paper's accuracy on its private Qingdao table, and so is not comparable. The row "

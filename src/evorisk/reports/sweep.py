@@ -35,7 +35,7 @@ def sweep_blocks(sweep: Sweep) -> list[Block]:
         * bool(sweep.reused),
         Grid("On the test rows", ("", "Ratio", *_SHOWN.values()), rows),
         "Each figure is the mean over the runs, with their standard deviation. A ratio or setting "
-        "picked from this table has seen the test rows, and will do less well on new ones. On the "
+        "picked from this table has seen the test rows, and may do less well on new ones. On the "
         f"training rows, sensitivity plus specificity is highest at a ratio of {best:g}.",
         Plot(
             "Sensitivity and specificity against the cost ratio",
