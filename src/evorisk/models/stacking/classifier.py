@@ -40,7 +40,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         Each is "formula", "cnn" or "svm", one of those estimators with your own settings, or any
         scikit-learn classifier, which gets filled and z-scored inputs and cannot be saved.
     selector : "cautious", "elitist", "paper", GeneticSelector or None
-        The first leaves out only columns that plainly harm; the next two are `GeneticSelector`'s
+        The first favours large subsets, for accuracy; the next two are `GeneticSelector`'s
         algorithms. None uses every column.
     evolved_terms : bool
         Give the other learners the terms of each fold's formula, beside the columns.
