@@ -62,7 +62,7 @@ def evolve(
     breed : makes a number of offspring from the last generation.
     fitness : scores a litter; higher is better.
     size : individuals in a generation.
-    elites : how many of the fittest pass unchanged into the next generation.
+    elites : how many of the fittest pass unchanged into the next generation, but never all.
     distinct : remove repeats from each generation.
     shifting : whether fitness changes between generations, so that copies must be scored again.
     """
@@ -77,7 +77,7 @@ def evolve(
     def raise_litter(
         parents: Generation[Individual], places: range, seed: int
     ) -> list[tuple[Individual, float]]:
-        kept = parents.individuals[:elites][places.start : places.stop]
+        kept = parents.individuals[: min(elites, size - 1)][places.start : places.stop]
         return score([*kept, *breed(parents, len(places) - len(kept), Random(seed))])
 
     litters = pool.map(score, [founders[i : i + litter] for i in range(0, len(founders), litter)])

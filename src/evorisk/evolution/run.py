@@ -22,8 +22,7 @@ class Run:
 
     def report(self, share: float) -> None:
         """Tell of progress, or leave the `interruptible` block if another stage has met Ctrl-C."""
-        if self.stop.is_set():
-            raise KeyboardInterrupt
+        self.raise_if_stopped()
         self.progress(share)
 
     @contextmanager

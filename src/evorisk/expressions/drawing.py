@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evorisk.expressions.operators import ARITY, OPERATORS, Op
+from evorisk.expressions.operators import OPERATORS, Op
 from evorisk.expressions.programs import Program, operands_of, summands
 from evorisk.expressions.text import Phrase, phrase
 
@@ -32,7 +32,7 @@ def branches(program: Program, inputs: Sequence[Phrase]) -> Branch:
         return Branch(
             "sum", tuple(c if s > 0 else replace(c, label=f"minus {c.label}") for s, c in children)
         )
-    if len(program) <= _TWIG or not ARITY[op]:
+    if len(program) <= _TWIG:
         return Branch(phrase(program, inputs).text)
     label = "product" if op is Op.MULTIPLY else OPERATORS[op].spelling.strip("{}(), ")
     return Branch(label, tuple(branches(part, inputs) for part in operands_of(program)))

@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from itertools import islice
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -53,6 +53,21 @@ class History:
     def mean_frequencies(self) -> dict[str, float]:
         means = {name: float(np.mean(shares)) for name, shares in self.frequencies.items()}
         return dict(sorted(means.items(), key=lambda item: -item[1]))
+
+
+@dataclass(frozen=True)
+class Breeding:
+    """The settings that both searches have. Each adds its own."""
+
+    population_size: int
+    crossover_rate: float
+    mutation_rate: float
+    tournament_size: int
+
+    @classmethod
+    def of(cls, estimator: object) -> Self:
+        """Take each setting from the estimator's parameter of that name."""
+        return cls(*(getattr(estimator, field.name) for field in fields(cls)))
 
 
 class Search(ABC, Generic[Individual, Model]):

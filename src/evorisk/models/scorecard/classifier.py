@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from copy import copy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import polars as pl
@@ -169,8 +169,7 @@ class CSGAClassifier(EvolvedClassifier[Scorecard]):
         if self.max_items * self.max_points > MOST_POINTS:
             raise InputError(f"max_items times max_points may be at most {MOST_POINTS}.")
         tariff = Tariff.of(self.prices or {}, sample.columns, SMALL_PRICE)
-        settings = Settings(*(getattr(self, field.name) for field in fields(Settings)))
-        return CardSearch(sample, cost_ratio, tariff, settings, seed)
+        return CardSearch(sample, cost_ratio, tariff, Settings.of(self), seed)
 
     def _explore(self, search: Any, run: Run) -> None:
         cards = {self.model_.price: self.model_}

@@ -15,7 +15,7 @@ from evorisk.evolution.loop import Generation, evolve
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
 from evorisk.models.calibration import Calibration
-from evorisk.models.lineage import Search
+from evorisk.models.lineage import Breeding, Search
 from evorisk.models.prices import Tariff
 from evorisk.models.sample import Sample
 from evorisk.models.scorecard.card import Line, Scorecard, totals
@@ -32,11 +32,7 @@ _DETOUR = 8  # generations at each
 
 
 @dataclass(frozen=True)
-class Settings:
-    population_size: int
-    crossover_rate: float
-    mutation_rate: float
-    tournament_size: int
+class Settings(Breeding):
     max_items: int
     max_points: int
     smoothing: float
@@ -87,13 +83,12 @@ class CardSearch(Search[bytes, Scorecard]):
     def _evolved(
         self, founders: Sequence[bytes], dearness: float, pool: Executor
     ) -> Iterator[Generation[bytes]]:
-        size = self._settings.population_size
         generations = evolve(
             founders,
             self._breed,
             partial(self.fitness, dearness=dearness),
-            size=size,
-            elites=min(_ELITES, size - 1),
+            size=self._settings.population_size,
+            elites=_ELITES,
             rng=self._rng,
             pool=pool,
             litter=_LITTER,

@@ -158,7 +158,7 @@ class GeneticSelector(SelectorMixin, TableEstimator):
         generations = algorithm.generations if self.generations is None else self.generations
         history: list[Generation[Subset]] = []
         with thread_pool(run.threads) as pool, run.interruptible():
-            elites = min(algorithm.elites, size - 1)
+            elites = algorithm.elites
             search = evolve(
                 founders, breed, score, size=size, elites=elites, rng=rng, pool=pool, litter=2
             )

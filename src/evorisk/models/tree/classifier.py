@@ -1,7 +1,6 @@
 """Cost-sensitive genetic programming as an estimator."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import fields
 from typing import Any
 
 from evorisk.errors import choice
@@ -115,5 +114,4 @@ class CSGPClassifier(EvolvedClassifier[Tree]):
         self._check_between(3, MOST_SYMBOLS, "max_size")
         self._check_between(0, 100, "parsimony")
         choice("cut", self.cut, dict.fromkeys(("best", "zero")))
-        settings = Settings(*(getattr(self, field.name) for field in fields(Settings)))
-        return TreeSearch(sample, cost_ratio, settings, seed)
+        return TreeSearch(sample, cost_ratio, Settings.of(self), seed)

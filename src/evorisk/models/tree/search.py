@@ -14,7 +14,7 @@ from evorisk.expressions.interpreter import pack_codes
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program, depth_of
 from evorisk.expressions.simplification import simplified
-from evorisk.models.lineage import Search
+from evorisk.models.lineage import Breeding, Search
 from evorisk.models.sample import Sample
 from evorisk.models.tree.fitness import by_class, total_costs
 from evorisk.models.tree.leaves import Leaves
@@ -28,11 +28,7 @@ _TRIES = 4
 
 
 @dataclass(frozen=True)
-class Settings:
-    population_size: int
-    crossover_rate: float
-    mutation_rate: float
-    tournament_size: int
+class Settings(Breeding):
     max_depth: int
     max_size: int
     parsimony: float
@@ -58,9 +54,8 @@ class TreeSearch(Search[Node, Tree]):
     def _generations(self, pool: Executor) -> Iterator[Generation[Node]]:
         size, rng = self._settings.population_size, self._rng
         founders = [self._founder(1 + index % 3, rng) for index in range(size)]
-        elites = min(_ELITES, size - 1)
         return evolve(
-            founders, self._breed, self.fitness, size=size, elites=elites, rng=rng, pool=pool
+            founders, self._breed, self.fitness, size=size, elites=_ELITES, rng=rng, pool=pool
         )
 
     def _founder(self, depth: int, rng: Random) -> Node:
