@@ -24,6 +24,7 @@ format: $(READY)
 benchmark: $(READY) .peers/main/.ready .peers/fasterrisk/.ready
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/read.py
+	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/stacking.py
 	$(BIN)/python benchmarks/stacking_speed.py
 	$(BIN)/python benchmarks/uci.py

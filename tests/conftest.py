@@ -1,9 +1,12 @@
+import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import evorisk
 from evorisk.cli import main
@@ -55,3 +58,42 @@ def cli(tmp_path, monkeypatch, capsys):
         return Run(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program. A test that lacks one is skipped, except in CI, which installs them all."""
+
+    def find(name, path=None):
+        if found := shutil.which(name) or shutil.which(name, path=path):
+            return found
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def browser(program):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=["--disable-quic"]
+        )
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file in Chromium, and in the end require that it had no request and no fault."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
+
+    def open_page(path):
+        page, address = context.new_page(), Path(path).resolve().as_uri()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("request", lambda r: r.url.startswith((address, "data:")) or faults.append(r.url))
+        page.goto(address)
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from evorisk.workflows.auditing import audit as audit
     from evorisk.workflows.comparing import compare as compare
     from evorisk.workflows.demonstration import demo as demo
+    from evorisk.workflows.evaluating import evaluate as evaluate
+    from evorisk.workflows.explaining import explain as explain
     from evorisk.workflows.fitting import fit as fit
     from evorisk.workflows.prediction import predict as predict
     from evorisk.workflows.reproduction import reproduce as reproduce
@@ -42,6 +44,8 @@ _HOMES = {
     "audit": "workflows.auditing",
     "compare": "workflows.comparing",
     "demo": "workflows.demonstration",
+    "evaluate": "workflows.evaluating",
+    "explain": "workflows.explaining",
     "fit": "workflows.fitting",
     "load": "storage.model_file",
     "predict": "workflows.prediction",
@@ -58,10 +62,12 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("evorisk")
+    if name == "plots":
+        return import_module("evorisk.plots")
     if name not in _HOMES:
         raise AttributeError(f"module 'evorisk' has no attribute {name!r}")
     return getattr(import_module(f"evorisk.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "__version__", "plots"]

@@ -1,5 +1,6 @@
 """Checks paths, and writes files whole or not at all."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Callable, Iterable, Mapping
@@ -22,6 +23,11 @@ def require_file(path: Path) -> None:
         siblings = [file.name for file in path.parent.glob(f"*{path.suffix}") if file.is_file()]
         hint = suggestion(path.name, siblings) if siblings else "Check the path."
         raise InputError(f"There is no file {path}. {hint}")
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_writable(paths: Iterable[Path], *, force: bool) -> None:

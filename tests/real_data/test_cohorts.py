@@ -6,7 +6,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test
 
 import evorisk
 from evorisk import FormulaClassifier
-from evorisk.studies.validation import plan_folds
+from evorisk.studies.folds import plan_folds
 from evorisk.workflows.preparation import prepare
 
 GLUCOSE, HBA1C = "Baseline Fasting plasma glucose, mg/dl", "Baseline HbA1c, %"

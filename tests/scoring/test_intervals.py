@@ -2,28 +2,68 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from evorisk.scoring.intervals import differences
+from evorisk.scoring import metrics
+from evorisk.scoring.intervals import differences, estimates
+from evorisk.scoring.ranking import auc
+from evorisk.scoring.unseen import Unseen
+from evorisk.studies.performance import statistics
 
 
-def cohort(rng, rows):
-    x = rng.normal(size=(3, rows))
-    cases = rng.random(rows) < expit(x[0] + x[1] - 1)
-    return cases, expit(x[0] + x[1] - 1), expit(x[0] + x[2] - 1), np.arange(rows) % 4
+def cohort(rng, patients, visits=1):
+    """A patient's visits share most of their measurements and their luck."""
+    ids = np.repeat(np.arange(patients), visits)
+    x = rng.normal(size=(3, patients))[:, ids] + rng.normal(0, 0.3, (3, len(ids)))
+    cases = rng.random(patients)[ids] < expit(x[0] + x[1] - 1)
+    return Unseen.of(cases, 3, ids % 4, ids), expit(x[0] + x[1] - 1), expit(x[0] + x[2] - 1)
+
+
+def coverage(truth, trials):
+    return {
+        name: np.mean([trial[name].low < true.value < trial[name].high for trial in trials])
+        for name, true in truth.items()
+    }
+
+
+@pytest.mark.parametrize(("patients", "visits"), [(150, 1), (200, 4)])
+def test_the_aucs_interval_covers_the_truth_95_times_in_100(patients, visits):
+    def found(patients):
+        rows, risks, _ = cohort(rng, patients, visits)
+        return estimates(rows, {"auc": auc(rows, risks)})
+
+    rng = np.random.default_rng(0)
+    covered = coverage(found(300_000), [found(patients) for _ in range(2_000)])
+    assert covered["auc"] == pytest.approx(0.95, abs=0.015)
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.1])
+def test_every_interval_covers_the_truth_with_repeat_visits(prevalence):
+    def found(patients):
+        rows, risks, _ = cohort(rng, patients, 2)
+        rows = rows.reweighted(prevalence)
+        return estimates(rows, statistics(rows, risks))
+
+    rng = np.random.default_rng(0)
+    for name, covered in coverage(found(200_000), [found(600) for _ in range(250)]).items():
+        known_to_be_narrow = prevalence and name == "average_precision"
+        assert covered == pytest.approx(0.91 if known_to_be_narrow else 0.95, abs=0.045), name
+
+
+def gaps(rows, first, second):
+    return differences(rows, metrics.statistics(rows, first), metrics.statistics(rows, second))
 
 
 def test_intervals_cover_the_true_difference_95_times_in_100():
     rng = np.random.default_rng(0)
-    truth = differences(*cohort(rng, 300_000), np.arange(300_000), 3)
-    trials = [differences(*cohort(rng, 500), np.arange(500), 3) for _ in range(200)]
-    for name, true in truth.items():
-        covered = np.mean([trial[name].low < true.value < trial[name].high for trial in trials])
-        assert covered == pytest.approx(0.95, abs=0.05), name
+    truth, trials = gaps(*cohort(rng, 300_000)), [gaps(*cohort(rng, 500)) for _ in range(300)]
+    for name, covered in coverage(truth, trials).items():
+        assert covered == pytest.approx(0.95, abs=0.045), name
 
 
 def test_copies_of_a_patient_do_not_narrow_the_interval():
-    once = (*cohort(np.random.default_rng(0), 400), np.arange(400))
-    single, tripled = differences(*once, 3), differences(*(np.tile(a, 3) for a in once), 3)
-    for name, estimate in single.items():
+    rows, *risks = cohort(np.random.default_rng(0), 400)
+    cases, folds, groups = (np.tile(a, 3) for a in (rows.cases, rows.folds, rows.groups))
+    tripled = gaps(Unseen.of(cases, 3, folds, groups), *(np.tile(a, 3) for a in risks))
+    for name, estimate in gaps(rows, *risks).items():
         assert (tripled[name].low, tripled[name].high) == pytest.approx(
             (estimate.low, estimate.high)
         )

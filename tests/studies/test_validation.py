@@ -1,23 +1,29 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import evorisk
 from evorisk import FormulaClassifier, GAStackingClassifier, InputError
 from evorisk.columns.hints import Hints
+from evorisk.reports.overview import overview
 from evorisk.studies.cohort import Cohort
-from evorisk.studies.validation import plan_folds, validate
+from evorisk.studies.folds import plan_folds
+from evorisk.studies.procedure import Procedure
+from evorisk.studies.validation import validate
 
 
 @pytest.mark.parametrize(
-    "estimator",
+    ("estimator", "sensitivity"),
     [
-        FormulaClassifier(generations=3, random_state=0),
-        GAStackingClassifier(selector="paper", cv=2, random_state=0),
+        (FormulaClassifier(generations=3, random_state=0), 0.8),
+        (GAStackingClassifier(selector="paper", cv=2, random_state=0), None),
     ],
     ids=["formula", "stacking"],
 )
-def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams, estimator):
+def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams, estimator, sensitivity):
     """So it reaches neither the columns' ranges, the selection, the scaling nor the softmax."""
     table, cases, rows = (
         exams["BMI", "TG", "Sex"][:600],
@@ -27,10 +33,12 @@ def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams, estimator):
     plan = plan_folds(cases, rows, 3, None, seed=0)
     spoilt = (plan == 0) & (rows % 2 == 0)
     other = table.with_columns(BMI=pl.when(spoilt).then(400.0).otherwise("BMI"))
-    before = validate(estimator, Cohort(table, cases, rows, Hints()), plan)
-    after = validate(estimator, Cohort(other, cases ^ spoilt, rows, Hints()), plan)
+    procedure = Procedure(estimator, 5, sensitivity)
+    before = validate(procedure, Cohort(table, cases, rows, Hints()), plan, 5)
+    after = validate(procedure, Cohort(other, cases ^ spoilt, rows, Hints()), plan, 5)
     untouched = (plan == 0) & ~spoilt
-    for old, new in ((before.risks, after.risks), (before.logistic, after.logistic)):
+    assert (before.rows.thresholds == after.rows.thresholds)[plan == 0].all()
+    for old, new in zip(*([v.risks, *v.baselines.values()] for v in (before, after)), strict=True):
         np.testing.assert_array_equal(old[untouched], new[untouched])
         assert (old[plan == 1] != new[plan == 1]).all()
 
@@ -56,3 +64,96 @@ def test_cases_that_share_a_patient_count_once_toward_the_folds():
     cases = np.arange(100) < 9
     with pytest.raises(InputError, match=r"too few cases .* 5 folds: 3.*--folds 3"):
         plan_folds(cases, np.arange(100) // 3, 5, None, seed=0)
+
+
+QUICK = {"target": "Class", "use": ["Waistline", "TG", "GLU"], "settings": {"generations": 3}}
+
+
+@pytest.mark.parametrize("method", ["formula", "stacking", "csgp", "csga"])
+def test_a_shuffled_outcome_is_called_no_better_than_chance(exams, method):
+    table = exams[:1_500].with_columns(pl.col("Class").shuffle(seed=0))
+    results = evorisk.fit(table, target="Class", method=method, folds=3)
+    assert results.validation.model.metrics.auc == pytest.approx(0.5, abs=0.06)
+    assert "no better than chance" in overview(results).doubts[0]
+    assert "Verdict" not in overview(results).facts
+
+
+@pytest.mark.parametrize("method", ["formula", "csga"])
+def test_the_sensitivity_that_is_asked_for_is_reached_on_new_patients(exams, method):
+    results = evorisk.fit(exams, method=method, sensitivity=0.9, folds=2, **QUICK)
+    new = evorisk.simulate(20_000, seed=7).filter(Class=1)
+    assert 0.87 < (results.model.risks(new) > results.model.threshold_).mean() < 0.97
+    assert 0.87 < results.validation.model.metrics.sensitivity < 0.97
+
+
+@pytest.mark.parametrize("method", ["formula", "csgp", "csga"])
+def test_a_case_control_sample_gives_the_populations_risks_and_figures(method):
+    population, new = evorisk.simulate(12_000, seed=5), evorisk.simulate(30_000, seed=6)
+    cases, share = population.filter(Class=1), new["Class"].mean()
+    sample = pl.concat([cases, population.filter(Class=0).head(len(cases))])
+    results = evorisk.fit(sample, method=method, cost=4, prevalence=share, folds=2, **QUICK)
+    risks, found = results.model.risks(new), results.validation.model.metrics
+    assert risks.mean() == pytest.approx(share, abs=0.015)
+    assert results.model.threshold_ == 0.2
+    assert found.precision == pytest.approx(new["Class"].filter(risks > 0.2).mean(), abs=0.05)
+    assert results.validation.baselines["logistic"].estimates[
+        "observed_over_expected"
+    ].value == pytest.approx(1, abs=0.05)
+
+
+def test_each_site_is_left_out_and_one_with_no_cases_is_not_estimable(exams, tmp_path):
+    site = np.where(
+        (np.arange(3_000) < 60) & (exams["Class"].to_numpy() == 0), "C", ["A", "b "] * 1_500
+    )
+    table = exams["Waistline", "TG", "Class"].with_columns(site=site)
+    results = evorisk.fit(table, target="Class", split_by="SITE", out=tmp_path)
+    strata = {stratum.name: stratum for stratum in results.validation.by_fold}
+    assert list(strata) == ["A", "b", "C"]
+    assert set(strata["C"].estimates) == {"specificity"}
+    assert "site" not in results.model.feature_names_in_
+    assert "not estimable" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    record = json.loads((tmp_path / "results.json").read_text())["validation"]["by_fold"][2]
+    assert (record["cases"], record["auc"]) == (0, None)
+
+
+def test_a_date_splits_by_year_and_still_gives_the_age(exams):
+    dates = ["Date of birth", "Date of physical examination"]
+    results = evorisk.fit(exams, target="Class", use=dates, split_by=dates[1], subgroups=dates[0])
+    assert [s.name for s in results.validation.by_fold] == ["2016", "2017", "2018", "2019"]
+    bands = results.validation.subgroups["age from Date of birth"]
+    assert (len(bands), sum(band.cases for band in bands)) == (4, exams["Class"].sum())
+
+
+def test_a_patient_who_is_seen_at_two_sites_never_trains_for_either():
+    groups, held = np.array([0, 0, 1, 2, 2, 3]), np.array([1, 0, 1, 0, 0, 0], bool)
+    cohort = Cohort(pl.DataFrame({"x": range(6)}), groups > 1, groups, Hints())
+    assert cohort.apart_from(held).table["x"].to_list() == [3, 4, 5]
+
+
+def test_the_spline_baseline_finds_a_curve_that_a_line_cannot():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(2_000, 3))
+    table = pl.DataFrame(x).with_columns(y=rng.random(2_000) < 1 / (1 + np.exp(2 - x[:, 0] ** 2)))
+    found = evorisk.fit(table, target="y", folds=2, settings={"generations": 1}).validation
+    best = roc_auc_score(table["y"], x[:, 0] ** 2)
+    assert found.baselines["spline_logistic"].metrics.auc == pytest.approx(best, abs=0.02)
+    assert found.baselines["logistic"].metrics.auc < 0.6
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sensitivity": 90}, "between 0 and 1"),
+        ({"prevalence": 0}, "between 0 and 1"),
+        ({"sensitivity": 0.9, "cost": 3}, "not both"),
+        ({"split_by": "Sex", "holdout": 0.2}, "sets the folds"),
+        ({"split_by": "TG"}, "too many to divide"),
+        ({"split_by": "Class"}, "no column"),
+        ({"subgroups": "Sexx"}, 'Did you mean "Sex"'),
+        ({"subgroups": "Sex", "folds": 0}, "needs a validation"),
+        ({"bootstrap": -1}, "from 2 to"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(exams, options, message):
+    with pytest.raises(InputError, match=message):
+        evorisk.fit(exams, target="Class", **options)

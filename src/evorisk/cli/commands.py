@@ -63,6 +63,11 @@ def fit(
     table: options.Table,
     target: Annotated[str, options.TARGET],
     cost: options.Cost = "balanced",
+    sensitivity: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="In place of --cost: the share of cases to flag."),
+    ] = None,
+    prevalence: options.Prevalence = None,
     method: Annotated[
         Literal["formula", "stacking", "csgp", "csga"],
         Option(help="The kind of model.", case_sensitive=False),
@@ -74,6 +79,14 @@ def fit(
     prices: options.Prices = None,
     folds: options.Folds = None,
     holdout: options.Holdout = None,
+    split_by: Annotated[
+        str | None, Option(metavar="COL", help="Validate by leaving out each site or year instead.")
+    ] = None,
+    subgroup: options.Subgroup = None,
+    bootstrap: Annotated[
+        int,
+        Option(metavar="N", help="Refit on this many resamples, to show the model's stability."),
+    ] = 0,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: options.Folder = Path("evorisk-run"),
@@ -86,6 +99,11 @@ def fit(
             table,
             target=target,
             cost=options.cost_ratio(cost),
+            sensitivity=sensitivity,
+            prevalence=prevalence,
+            split_by=split_by,
+            subgroups=subgroup or (),
+            bootstrap=bootstrap,
             method=method,
             settings={n: v if len(v) > 1 else v[0] for n, v in options.settings(setting).items()},
             prices=prices,
@@ -101,6 +119,51 @@ def fit(
 
 
 @app.command()
+def evaluate(
+    model: options.Model,
+    table: options.Table,
+    target: Annotated[str | None, options.TARGET] = None,
+    positive: options.Positive = None,
+    negative: options.Negative = None,
+    subgroup: options.Subgroup = None,
+    prevalence: options.Prevalence = None,
+    recalibrate: Annotated[
+        bool, Option("--recalibrate", help="Also save a model whose risks fit these patients.")
+    ] = False,
+    id: options.Id = None,
+    keep: options.Keep = None,
+    missing: options.Missing = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    seed: options.Seed = 0,
+    out: options.Folder = Path("evorisk-evaluation"),
+    force: options.Force = False,
+) -> None:
+    """Validate a model on another cohort, and write a report."""
+    results = evorisk.evaluate(
+        model,
+        table,
+        target=target,
+        positive=positive,
+        negative=negative,
+        subgroups=subgroup or (),
+        prevalence=prevalence,
+        recalibrate=recalibrate,
+        id=id,
+        keep=keep or (),
+        missing=options.assignments(missing, "--missing"),
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        seed=seed,
+        out=out,
+        force=force,
+    )
+    printing.print_evaluation(results, out)
+
+
+@app.command()
 def show(model: options.Model) -> None:
     """Print a model and the columns that it needs."""
     printing.print_description(evorisk.show(model))
@@ -113,6 +176,7 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A .csv or .xlsx file; else standard output.")
     ] = None,
+    explain: Annotated[bool, Option("--explain", help="Add each patient's main reasons.")] = False,
     id: options.Id = None,
     keep: options.Keep = None,
     sheet: options.Sheet = None,
@@ -127,6 +191,7 @@ def predict(
         table,
         out=out,
         force=force,
+        explain=explain,
         id=id,
         keep=keep or (),
         sheet=sheet,
@@ -158,7 +223,10 @@ def _saving_on_interrupt(out: Path) -> Iterator[None]:
     except KeyboardInterrupt as interrupt:
         if results := getattr(interrupt, "results", None):
             printing.print_results(results, out)
-            complain("Interrupted. The best model so far is saved, and is not validated.")
+            if results.validation:
+                complain("Interrupted. The model is saved and validated, without the bootstrap.")
+            else:
+                complain("Interrupted. The best model so far is saved, and is not validated.")
         else:
             complain("Interrupted before there was a model to save.")
         raise typer.Exit(130) from None

@@ -94,6 +94,14 @@ Folds = Annotated[int | None, Option(metavar="N", help="Folds of validation: 5 b
 Holdout = Annotated[
     float | None, Option(metavar="SHARE", help="Validate on this share of the rows instead.")
 ]
+Subgroup = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Also judge the model within this column's values or bands."),
+]
+Prevalence = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="The population's share of cases, if it is not the table's."),
+]
 Prices = Annotated[
     Path | None,
     Option(

@@ -44,13 +44,35 @@ def print_results(results: Results, out: Path) -> None:
         say(summary.SIMULATED, "yellow")
     say(f"{summary.cohort_sentence(results.study)}\n")
     say(f"{results.model.brief_}\n")
-    say(results.scheme)
-    if results.validation:
-        _print_grid(summary.metric_grid(results.validation, results.model.title))
-    say(f"{summary.cost_sentence(results.model.cost_ratio_, results.validation)}\n")
+    _print_validation(results)
     if inputs := results.model.required_columns_:
         say(f"Inputs: {'; '.join(inputs)}.\n{summary.QUESTION}\n")
     say(f"Model:  {out / 'model.evorisk'}\nReport: {out / 'report.html'}")
+
+
+def print_evaluation(results: Results, out: Path) -> None:
+    from evorisk.reports import summary, transfer
+
+    _print_findings(results.findings)
+    say(f"{origin_sentence(results.model.provenance_)}\n")
+    say(summary.cohort_sentence(results.study))
+    _print_validation(results)
+    if results.transfer and (local := results.transfer.recalibrated):
+        say(f"{transfer.gain_sentence(local)}\n\nModel:  {out / 'model.evorisk'}")
+    say(f"Report: {out / 'report.html'}")
+
+
+def _print_validation(results: Results) -> None:
+    from evorisk.reports import overview, performance, stability, summary
+
+    say(results.scheme)
+    if validation := results.validation:
+        _print_grid(performance.brief_grid(validation, results.model.title))
+        say(f"\n{overview.Thousand.of(validation)}")
+        say(" ".join(overview.verdicts(validation)))
+    if results.stability:
+        say(stability.stability_sentence(results.stability))
+    say(f"{summary.cost_sentence(results.model.cost_ratio_, validation)}\n")
 
 
 def print_document(document: Document, stem: Path) -> None:
@@ -88,6 +110,10 @@ def origin_sentence(facts: Provenance) -> str:
     else:
         state = f"It {'was interrupted, and ' * facts.interrupted}is not validated."
     cohort = f"{facts.rows:,} rows with {facts.positives:,} cases"
+    if local := facts.recalibration:
+        state = f"It was recalibrated on {local.rows:,} other rows. {state}"
+    if local or facts.prevalence:
+        state += f" Its risks assume that {facts.assumed_prevalence:.1%} of people are cases."
     return f"The model was fitted on {cohort} ({facts.outcome}). {state}"
 
 

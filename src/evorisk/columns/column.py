@@ -22,6 +22,7 @@ class Quantity:
     clamp : the range into which values are moved.
     accepted : the range beyond which a row gets no risk.
     top : the value of a count too high to make (`TNTC`), if fitting saw one.
+    moments : the rounded mean and standard deviation of the clamped values, if there were enough.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Quantity:
     clamp: tuple[float, float]
     accepted: tuple[float, float]
     top: float | None = None
+    moments: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Input:
     column: str
     quantity: Quantity | None = None
     level: str | None = None
+
+    @property
+    def name(self) -> str:
+        if self.quantity:
+            return self.quantity.name
+        return f"{self.column} = {'blank' if self.level is None else self.level}"
 
     @property
     def range(self) -> tuple[float, float]:
@@ -52,6 +60,7 @@ class Column:
     ----------
     quantities : one for a number or a grade, two for a pressure, and the age for a date of birth.
     levels : the categories, or the words among the numbers, that have an indicator.
+    level_shares : each level's rounded share of the fitted rows.
     fill_level : the category of a blank.
     pooled_share : the share of the fitted rows whose level was too rare to store.
     blank_share : the share of the fitted rows that were blank.
@@ -67,6 +76,7 @@ class Column:
     kind: Kind
     quantities: tuple[Quantity, ...] = ()
     levels: tuple[str, ...] = ()
+    level_shares: tuple[float, ...] = ()
     fill_level: str | None = None
     pooled_share: float = 0.0
     blank_share: float = 0.0
@@ -84,6 +94,11 @@ class Column:
             *(Input(self.name, level=level) for level in self.levels),
             *[Input(self.name)] * self.marks_blanks,
         ]
+
+    @property
+    def hint(self) -> str:
+        """The value of `--kind` that reads a column so."""
+        return self.kind + {None: "", True: "-dmy", False: "-mdy"}[self.day_first]
 
     @property
     def usual_inputs(self) -> list[float]:

@@ -24,7 +24,7 @@ def infer_columns(
     """Return one `Column` for each column of `table`. `patients` numbers each row's patient."""
     hints = (hints or Hints()).resolved(table.columns)
     wanted = hints.wanted
-    columns = {series.name: _outline(series, hints, series.name in wanted) for series in table}
+    columns = {series.name: outline(series, hints, series.name in wanted) for series in table}
     dates = [column for column in columns.values() if column.kind == "date"]
     columns |= {column.name: _ignored(column.name, "date") for column in dates}
     columns |= {column.name: column for column in birth_and_visit(dates, table)}
@@ -53,7 +53,7 @@ def _ignored(name: str, reason: Reason | None) -> Column:
     return Column(name, "ignored", reason=reason)
 
 
-def _outline(series: pl.Series, hints: Hints, wanted: bool) -> Column:
+def outline(series: pl.Series, hints: Hints, wanted: bool) -> Column:
     """Decide a column's kind."""
     name, kind = series.name, hints.kinds.get(series.name)
     if not wanted and holds_identifiers(series):

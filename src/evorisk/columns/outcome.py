@@ -104,6 +104,19 @@ def label_rows(
     return labels
 
 
+def sides_in(series: pl.Series, fitted: Outcome) -> tuple[Sequence[str], Sequence[str]]:
+    """Return a model's positive and negative labels, as far as another table has them.
+
+    If it has other words for a plain yes and no, none is returned, since those need no naming.
+    """
+    present = set(map(key, read_cells(Column(series.name, "category"), series).words))
+    sides = [[x for x in side if key(x) in present] for side in (fitted.positive, fitted.negative)]
+    if all(sides):
+        return sides[0], sides[1]
+    plain = plain_positives([*fitted.positive, *fitted.negative]) == list(fitted.positive)
+    return ((), ()) if plain else (fitted.positive, fitted.negative)
+
+
 def _sides(
     name: str, words: list[str], positive: Sequence[str], negative: Sequence[str]
 ) -> Outcome:

@@ -22,3 +22,11 @@ def readable(value: float, span: float, direction: Callable[[float], int] = roun
     of_span = math.floor(math.log10(span)) - 1
     power = max(min(math.floor(math.log10(abs(value))) - 1, of_span), of_span - 4, -300)
     return float(f"{direction(round(value / 10.0**power, 6))}e{power}")
+
+
+def rounded_risk(risk: float, digits: int = 3) -> float:
+    """Keep `digits` digits of a risk, or one fewer of its complement near 1. Never give 0 or 1."""
+    risk = min(max(risk, 1e-6), 1 - 1e-6)
+    if risk < 0.9:
+        return significant(risk, digits)
+    return round(1 - significant(1 - risk, digits - 1), 15)

@@ -35,6 +35,7 @@ def summarise(column: Column, reading: Reading, patients: Integers | None) -> Co
     blanks, rows = int(counts_as_blank(column, reading, codes).sum()), len(codes)
     column = replace(
         column,
+        level_shares=tuple(significant((codes == i).mean(), 3) for i in range(len(levels))),
         pooled_share=significant(float((codes == UNKNOWN).mean()), 2),
         blank_share=significant(blanks / rows, 3),
         marks_blanks=FEWEST <= blanks <= rows - FEWEST,
@@ -78,7 +79,10 @@ def _quantity(name: str, values: Floats) -> Quantity:
     if (values == np.inf).any():  # These rank above every number, however few they are.
         most = top = readable(most + abs(most) / 4 + 1, abs(most) + 1, math.ceil)
         clamp = (clamp[0], top)
-    return Quantity(name, fill, clamp, _accepted(least, most, len(finite)), top)
+    clamped = finite[:: len(finite) // _SAMPLE + 1].clip(*clamp)
+    spread = float(clamped.std())
+    moments = (readable(float(clamped.mean()), spread / 5), significant(spread, 3))
+    return Quantity(name, fill, clamp, _accepted(least, most, len(finite)), top, moments)
 
 
 def _extremes(values: Floats, low: float, high: float) -> tuple[float, float]:

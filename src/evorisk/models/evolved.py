@@ -16,6 +16,7 @@ from evorisk.errors import InputError, listed
 from evorisk.evolution.run import Run
 from evorisk.models.base import RiskClassifier
 from evorisk.models.lineage import History, Model, Search
+from evorisk.models.parts import Part
 from evorisk.models.sample import Sample
 from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.tables.frames import as_frame
@@ -82,6 +83,10 @@ class EvolvedClassifier(RiskClassifier[Model]):
         return pl.DataFrame(self.record_.frequencies)
 
     @property
+    def parts_(self) -> list[Part]:
+        return self.model_.parts(self.columns_)
+
+    @property
     def details_(self) -> dict[str, Any]:
         return {"history": asdict(self.record_)}
 
@@ -110,7 +115,7 @@ class EvolvedClassifier(RiskClassifier[Model]):
         inputs = encode_table(self.columns_, as_frame(X, positions)).reshape(-1, len(y))
         return Sample(self.columns_, inputs, y == self.pos_label_, np.arange(len(y)))
 
-    def _risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
+    def risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
         return self.model_.risks(inputs, rows)
 
     def _lines(self) -> list[str]:

@@ -15,16 +15,20 @@ from evorisk.columns.column import Column, input_spans
 from evorisk.evolution.loop import Generation, Individual
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
-from evorisk.models.sample import Sample, Scorer
+from evorisk.models.base import Rescalable
+from evorisk.models.parts import Part
+from evorisk.models.sample import Sample
 
 
-class Readable(Scorer, Protocol):
+class Readable(Rescalable, Protocol):
     """A model that reads only some inputs, and can be written out."""
 
     @property
     def inputs(self) -> list[int]: ...
 
     def risks(self, inputs: Floats | Mapping[int, Floats], rows: int) -> Floats: ...
+
+    def parts(self, columns: Sequence[Column]) -> list[Part]: ...
 
     def lines(self, columns: Sequence[Column], threshold: float) -> list[str]: ...
 

@@ -26,10 +26,10 @@ class Fit:
     covariance: Floats
 
 
-def fit_weights(design: Floats, cases: Floats, start: Floats, ridge: float) -> Fit:
-    """Minimise deviance + ridge * sum(weights[1:] ** 2), for `design` of shape (terms, rows)."""
-    penalties = np.full(len(design), ridge)
-    penalties[0] = 1e-9  # Keeps the matrix regular even if every risk is 0 or 1.
+def fit_weights(design: Floats, cases: Floats, start: Floats, ridge: Floats | float) -> Fit:
+    """Minimise deviance + sum(ridge * weights[1:] ** 2), for `design` of shape (terms, rows)."""
+    penalties = np.full(len(design), 1e-9)  # Keeps the matrix regular even if every risk is 0 or 1.
+    penalties[1:] = ridge
 
     def assess(weights: Floats) -> tuple[Floats, float]:
         scores = weights @ design

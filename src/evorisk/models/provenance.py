@@ -7,6 +7,16 @@ from evorisk.scoring.metrics import Metrics
 
 
 @dataclass(frozen=True)
+class Recalibration:
+    """The log odds became `intercept` plus `slope` times the old ones, on this many patients."""
+
+    intercept: float
+    slope: float
+    rows: int
+    positives: int
+
+
+@dataclass(frozen=True)
 class Provenance:
     """Facts of a fit that travel with the model.
 
@@ -15,6 +25,8 @@ class Provenance:
     version : of evorisk.
     seed : of the search.
     id_column, validation : known only where the whole `fit` workflow made the model.
+    prevalence : the share of cases to which the risks were shifted, if they were.
+    recalibration : the last refit of the risks to other patients, which `validation` then is of.
     """
 
     version: str
@@ -25,3 +37,11 @@ class Provenance:
     interrupted: bool = False
     id_column: str | None = None
     validation: Metrics | None = None
+    prevalence: float | None = None
+    recalibration: Recalibration | None = None
+
+    @property
+    def assumed_prevalence(self) -> float:
+        """The share of people whom the risks take to have the disease."""
+        cohort = self.recalibration or self
+        return self.prevalence or cohort.positives / cohort.rows

@@ -1,6 +1,6 @@
 """Decides which rows must get no risk, and notes what was done to the others' cells."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 
 import numpy as np
@@ -11,7 +11,7 @@ from evorisk.columns.column import Column, Quantity
 from evorisk.columns.encoding import UNKNOWN, level_codes, measured
 from evorisk.columns.reading import Reading
 from evorisk.errors import InputError
-from evorisk.tables.spelling import spelled
+from evorisk.tables.spelling import find_column, spelled
 
 SELDOM = 0.01  # the share of fitted rows below which a blank is unusual
 _MOST_UNUSUAL = 0.25  # of the model's importance
@@ -34,7 +34,7 @@ def statuses(
     all_blank, unusual = np.full(rows, bool(readings)), np.zeros(rows)
     for column, reading in readings.items():
         for quantity, values in zip(column.quantities, reading.values, strict=False):
-            outside |= _is_outside(quantity, measured(quantity, values))
+            outside |= is_outside(quantity, measured(quantity, values))
         unknown = level_codes(column, reading) == UNKNOWN
         absent = reading.blank & (column.blank_share < SELDOM)
         if column.kind == "category":  # A level never seen tells as little as a blank does.
@@ -66,7 +66,7 @@ def notes(readings: Mapping[Column, Reading], rows: int) -> pl.Series:
             note(reading.blank, f"{column.name} is blank, taken as {column.fill_level}")
         for quantity, raw in zip(column.quantities, reading.values, strict=False):
             name, values = quantity.name, measured(quantity, raw)
-            shown, outside = pl.Series(values).round_sig_figs(10), _is_outside(quantity, values)
+            shown, outside = pl.Series(values).round_sig_figs(10), is_outside(quantity, values)
             (low, high), (least, most) = quantity.clamp, quantity.accepted
             note(reading.blank, f"{name} is blank, taken as {spelled(quantity.fill)}")
             note(outside, f"{name} ", shown, f" is outside {spelled(least)} to {spelled(most)}")
@@ -78,8 +78,14 @@ def notes(readings: Mapping[Column, Reading], rows: int) -> pl.Series:
     return empty.scatter(joined["row"], joined["note"]) if joined.height else empty
 
 
-def check_units(column: Column, reading: Reading) -> None:
+def check_units(readings: Mapping[Column, Reading], trust: Collection[str]) -> None:
     """Refuse a column that as a whole cannot be what the model was fitted on."""
+    for column, reading in readings.items():
+        if not find_column(column.name, trust):
+            _check_column(column, reading)
+
+
+def _check_column(column: Column, reading: Reading) -> None:
     remedy = f'or pass --keep "{column.name}" if it is right.'
     for quantity, values in zip(column.quantities, reading.values, strict=False):
         known = values[np.isfinite(values)]
@@ -108,5 +114,5 @@ def _is_shifted(values: Floats, middle: float, quantity: Quantity) -> bool:
     return bool((factor >= 2 and beyond > 0.25) or (factor >= 1.5 and beyond > 0.5))
 
 
-def _is_outside(quantity: Quantity, values: Floats) -> Flags:
+def is_outside(quantity: Quantity, values: Floats) -> Flags:
     return (values < quantity.accepted[0]) | (values > quantity.accepted[1])

@@ -34,5 +34,9 @@ class Softmax:
         weights = tuple(significant(weight, 3) for weight in fitted[1:] / scaling.spreads)
         return cls(round(float(fitted[0] - scaling.centres @ weights), 3) + 0.0, weights)
 
+    def rescaled(self, intercept: float, slope: float) -> "Softmax":
+        weights = tuple(significant(slope * weight, 4) for weight in self.weights)
+        return Softmax(round(intercept + slope * self.intercept, 3) + 0.0, weights)
+
     def scores(self, inputs: Floats) -> Floats:
         return np.asarray(self.intercept + np.array(self.weights) @ inputs)

@@ -6,8 +6,9 @@ import polars as pl
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from evorisk.reports import figures
+from evorisk.reports.cohort import correlation_plot
 from evorisk.reports.document import Document, Grid, Plot
+from evorisk.reports.figures.canvas import GUIDE, LOGISTIC, MODEL
 from evorisk.reports.summary import PAPER_METRICS, RATES, cost_sentence, rates
 from evorisk.scoring.intervals import Estimate
 from evorisk.studies.comparison import Entry
@@ -18,7 +19,7 @@ _PAIRED = ("auc", "cost", *PAPER_METRICS)
 
 
 def comparison_document(comparison: Comparison) -> Document:
-    entries, correlations = comparison.entries, comparison.correlations
+    entries = comparison.entries
     blocks: list[str | Grid | Plot] = [
         cost_sentence(comparison.cost_ratio),
         f'{comparison.scheme} "GA +" means that a genetic algorithm first chose the columns, from '
@@ -41,10 +42,7 @@ def comparison_document(comparison: Comparison) -> Document:
         ]
     if selected := [(e.name, e.against_all_columns) for e in entries if e.against_all_columns]:
         blocks.append(_differences("Difference from the same method on all columns", selected))
-    caption = "On all rows, with blanks filled. The outcome is last."
-    if correlations.left_out:
-        caption += f" The {correlations.left_out:,} inputs least related to it are not shown."
-    blocks.append(Plot("Correlations", caption, lambda: figures.correlation_figure(correlations)))
+    blocks.append(correlation_plot(comparison.correlations))
     return Document("Methods compared", comparison.study, comparison.seed, blocks)
 
 
@@ -100,10 +98,10 @@ def _difference_figure(entries: list[Entry]) -> Figure:
     for axes, (name, label) in zip(figure.subplots(1, 2, sharey=True), labels.items(), strict=True):
         for place, entry in enumerate(entries):
             estimate = entry.against_reference[name]
-            colour = figures.LOGISTIC if entry.selected else figures.MODEL
+            colour = LOGISTIC if entry.selected else MODEL
             axes.plot([estimate.low, estimate.high], [place, place], color=colour)
             axes.plot(estimate.value, place, "s" if entry.selected else "o", color=colour, ms=4)
-        axes.axvline(0, color=figures.GUIDE, linestyle=":")
+        axes.axvline(0, color=GUIDE, linestyle=":")
         axes.set_yticks(range(len(entries)), [entry.name for entry in entries])
         axes.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
         axes.xaxis.set_major_locator(MaxNLocator(5))

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Grid:
-    """A table of text. Every column but the first holds numbers."""
+    """A table of text. Every column but the first holds numbers, unless it is `wordy`."""
 
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
+    wordy: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,38 @@ class Listing:
     text: str
 
 
-Block = str | Grid | Plot | Listing
+@dataclass(frozen=True)
+class Gallery:
+    """Plots that stand side by side where there is room."""
+
+    plots: Sequence[Plot]
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+
+
+@dataclass(frozen=True)
+class Points:
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Boxes from the top down, each with what leaves before the next."""
+
+    steps: Sequence[tuple[str, Sequence[str]]]
+
+
+Block = str | Heading | Points | Flow | Grid | Plot | Gallery | Listing
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)

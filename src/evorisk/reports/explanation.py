@@ -1,104 +1,82 @@
-"""What the report shows of each method, beyond the model's text."""
+"""The report's section on the model itself."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
-from matplotlib.figure import Figure
-
-from evorisk.expressions.drawing import Branch
-from evorisk.models.base import RiskClassifier
-from evorisk.models.evolved import EvolvedClassifier
 from evorisk.models.scorecard.classifier import CSGAClassifier
-from evorisk.models.selection.selection import Selection
 from evorisk.models.tree.classifier import CSGPClassifier
-from evorisk.reports.document import Block, Grid, Plot
-from evorisk.reports.figures import GUIDE, MODEL, panels, shortened
-from evorisk.reports.sweep_figures import EVOLUTION, draw_evolution
+from evorisk.reports.document import Block, Gallery, Grid, Heading, Listing, Plot
+from evorisk.reports.figures import model as figures
+from evorisk.reports.summary import QUESTION
+from evorisk.reports.wording import METHODS
+from evorisk.studies.responses import MOST_COLUMNS
+from evorisk.studies.results import Results
 
-_LETTER, _LINE = 0.075, 0.3  # inches
-
-
-def explanation(model: RiskClassifier[Any]) -> list[Block]:
-    return list(_blocks(model))
+_NO_P_VALUES = (
+    "No weight has a p-value or an interval. The search chose each part from thousands that it "
+    "tried on these same rows, so ordinary ones would be far too favourable. Judge the model by "
+    "how it does on unseen rows, and its parts by how often they recur in bootstrap refits. They "
+    "are chosen to predict, and are not causes."
+)
+_SIZES = {
+    "formula": "The best formula of each size in each fold, on its test rows.",
+    "stacking": "Each fold's stack on its test rows, with its lesser columns held as usual.",
+}
+_PRUNED = "Each fold's model on its test rows, with its lesser parts left out and no refit."
 
 
 def tree_plot(model: CSGPClassifier) -> Plot:
     root = model.model_.drawing(model.columns_)
-    return Plot("The tree", "Values flow from the leaves on the right.", lambda: _tree_figure(root))
+    caption = "Values flow from the leaves on the right."
+    return Plot("The tree", caption, partial(figures.tree_figure, root))
 
 
-def _blocks(model: RiskClassifier[Any]) -> Iterator[Block]:
-    if (selection := getattr(model, "selection_", None)) and selection.generations:
-        caption = "The fitness of the subsets, of which higher is better, and the best one's size."
-        yield Plot("Selection of columns", caption, lambda: _selection_figure(selection))
+def model_blocks(results: Results) -> Iterator[Block]:
+    model = results.model
+    yield METHODS[model.method].reading
+    yield Listing("", model.text_)
+    if needed := model.required_columns_:
+        yield f"It needs {'; '.join(needed)}." + f" {QUESTION}" * (results.transfer is None)
+    yield _NO_P_VALUES
     if isinstance(model, CSGPClassifier):
         yield tree_plot(model)
-    if isinstance(model, EvolvedClassifier):
-        caption = "On the fitted rows: the cost as fitness counts it, and the fittest one's error."
-        yield Plot("The search", caption, lambda: _search_figure(model))
-    if isinstance(model, CSGAClassifier):
-        rows = [
-            (
-                ("This card: " * chosen + (columns or "no test")),
-                f"{items}",
-                f"{price:.4g}",
-                f"{cost:.3f}",
-            )
-            for price, cost, items, columns, chosen in model.tradeoff_.rows()
-        ]
-        yield Grid(
-            "The price of the tests against the cost of errors",
-            ("Columns", "Lines", "Price", "Cost"),
-            rows,
-        )
+    yield Gallery(list(_plots(results)))
+    if names := [response.name for response in results.portrait.responses]:
+        yield Heading("Risk against each input")
         yield (
-            "These are the best cards that the search met at each price. Price and cost are in "
-            "false alarms per person. The cost is on the fitted rows, so it flatters longer cards."
+            "The mean risk if everyone had that value and kept all their others, with the "
+            "threshold dotted. Inputs that move together can show opposite slopes that cancel."
+            + f" These are the {MOST_COLUMNS} most important columns."
+            * (len(model.importance_) > MOST_COLUMNS)
         )
+        yield Gallery(
+            [Plot(n, "", partial(figures.response, results, n)) for n in names], small=True
+        )
+    if isinstance(model, CSGAClassifier):
+        yield from _tradeoff(model)
 
 
-def _selection_figure(selection: Selection) -> Figure:
-    figure, (fitness, size) = panels([("Generation", "Fitness"), ("Generation", "Columns")])
-    fitness.plot([g.best for g in selection.generations], color=MODEL, label="Best subset")
-    fitness.plot([g.mean for g in selection.generations], "--", color=GUIDE, label="Mean")
-    fitness.legend(frameon=False)
-    size.plot([g.columns for g in selection.generations], color=MODEL)
-    size.set_ylim(bottom=0)
-    return figure
+def _plots(results: Results) -> Iterator[Plot]:
+    model = results.model
+    if model.importance_:
+        caption = "Each column's share of how far the score moves when one has its usual value."
+        yield Plot("Importance", caption, partial(figures.importance, results))
+    if results.validation and len(results.validation.auc_by_size) > 1:
+        caption = _SIZES.get(model.method, _PRUNED)
+        yield Plot("Accuracy against size", caption, partial(figures.accuracy_by_size, results))
+    if model.parts_ is not None or getattr(model, "selection_", None):
+        caption = "Its progress, measured on the rows that the model was fitted on."
+        yield Plot("The search", caption, partial(figures.search, results))
 
 
-def _search_figure(model: EvolvedClassifier[Any]) -> Figure:
-    figure, axes = panels(EVOLUTION)
-    draw_evolution(axes, [model.record_])
-    return figure
-
-
-def _tree_figure(root: Branch) -> Figure:
-    """Give each leaf a line, and put each fork level with the middle of its children."""
-    figure, leaves, width = Figure(), 0, 8.0
-    axes = figure.add_axes((0, 0, 1, 1))
-
-    def draw(branch: Branch, x: float) -> float:
-        nonlocal leaves, width
-        label = shortened(branch.label, 90)
-        end = x + _LETTER * len(label) + 0.1
-        ys = [draw(child, end + 0.45) for child in branch.children]
-        y = (ys[0] + ys[-1]) / 2 if ys else (leaves := leaves + 1)
-        for child in ys:
-            axes.plot(
-                [end - 0.2, end + 0.2, end + 0.2, end + 0.4],
-                [y, y, child, child],
-                color=GUIDE,
-                lw=1,
-            )
-        box = {"boxstyle": "round,pad=0.3", "fc": MODEL if ys else "#f3f6f8", "ec": "none"}
-        colour = "white" if ys else "black"
-        axes.text(x, y, label, va="center", fontsize=9, bbox=box, color=colour, parse_math=False)
-        width = max(width, end)
-        return y
-
-    draw(root, 0.1)
-    figure.set_size_inches(width, _LINE * (leaves + 0.4))
-    axes.set(xlim=(0, width), ylim=(leaves + 0.7, 0.3))
-    axes.set_axis_off()
-    return figure
+def _tradeoff(model: CSGAClassifier) -> Iterator[Block]:
+    rows = [
+        ("This card: " * chosen + (columns or "no test"), f"{items}", f"{price:.4g}", f"{cost:.3f}")
+        for price, cost, items, columns, chosen in model.tradeoff_.rows()
+    ]
+    title = "The price of the tests against the cost of errors"
+    yield Grid(title, ("Columns", "Lines", "Price", "Cost"), rows)
+    yield (
+        "These are the best cards that the search met at each price. Price and cost are in "
+        "false alarms per person. The cost is on the fitted rows, so it flatters longer cards."
+    )

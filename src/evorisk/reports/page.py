@@ -1,20 +1,28 @@
 """Pages: each is one file that opens offline."""
 
-from collections.abc import Sequence
+import base64
+import codecs
+import hashlib
+import re
+from importlib.resources import files
+from itertools import count
 from typing import Any
 
+import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.figure import Figure
 
-from evorisk.reports import figures, summary
-from evorisk.reports.document import Block, Document, Plot
-from evorisk.reports.explanation import explanation
-from evorisk.studies.results import Results
+from evorisk.reports import masking, summary
+from evorisk.reports.document import Document, Grid
+from evorisk.reports.figures.canvas import to_svg
+from evorisk.tables.writing import to_csv
 
 
-def _render(
-    template: str, blocks: Sequence[Block], plots: dict[str, Figure], **values: Any
-) -> bytes:
+def document_page(document: Document) -> bytes:
+    title = f"{document.title}: {document.study.outcome.column}"
+    return render("document.html", title=title, document=document)
+
+
+def render(template: str, **values: Any) -> bytes:
     templates = Environment(
         loader=PackageLoader("evorisk.reports"),
         autoescape=True,
@@ -22,23 +30,21 @@ def _render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    plots |= {f"plot{i}": b.draw() for i, b in enumerate(blocks) if isinstance(b, Plot)}
-    drawn = {name: figures.to_svg(figure, name) for name, figure in plots.items()}
+    numbers = count()
+    templates.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "svg": lambda plot: to_svg(plot.draw(), f"plot{next(numbers)}"),
+        "csv": _csv_address,
+        "slug": lambda title: "-".join(re.findall(r"\w+", title.lower()))[:60] or "figure",
+    }
+    script = files("evorisk.reports").joinpath("templates/saving.js").read_text()
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = templates.get_template(template)
-    return page.render(blocks=blocks, plots=drawn, summary=summary, **values).encode()
+    shared = {"summary": summary, "masking": masking, "script": script, "digest": digest}
+    return page.render(**shared, **values).encode()
 
 
-def report_page(results: Results) -> bytes:
-    model, plots = results.model, {}
-    if validation := results.validation:
-        plots["roc"] = figures.roc_figure(validation, model.title)
-        plots["calibration"] = figures.calibration_figure(validation, model.title)
-        if validation.auc_by_size:
-            plots["size"] = figures.size_figure(validation)
-    return _render(
-        "report.html", explanation(model), plots, results=results, study=results.study, model=model
-    )
-
-
-def document_page(document: Document) -> bytes:
-    return _render("document.html", document.blocks, {}, document=document)
+def _csv_address(grid: Grid) -> str:
+    """The mark at the start tells Excel that the text is UTF-8."""
+    table = pl.DataFrame(list(grid.rows), dict.fromkeys(grid.headings, pl.String), orient="row")
+    return f"data:text/csv;base64,{base64.b64encode(codecs.BOM_UTF8 + to_csv(table)).decode()}"

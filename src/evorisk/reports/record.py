@@ -4,8 +4,13 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from evorisk.reports.masking import hidden
+from evorisk.reports.wording import FIGURES
+from evorisk.scoring.intervals import Estimate
+from evorisk.studies.performance import Stratum, Summary
 from evorisk.studies.results import Results
-from evorisk.studies.validation import Summary
+from evorisk.studies.stability import Stability
+from evorisk.studies.transfer import Transfer
 
 
 def to_json(results: Results) -> bytes:
@@ -14,36 +19,75 @@ def to_json(results: Results) -> bytes:
         "method": model.method,
         "version": facts.version,
         "table": study.source,
+        "checksum": study.checksum,
         "simulated": results.simulated,
         "interrupted": facts.interrupted,
         "seed": facts.seed,
-        "outcome": asdict(facts.outcome),
-        "rows": facts.rows,
-        "positives": facts.positives,
+        "outcome": asdict(study.outcome),
+        "rows": study.rows,
+        "positives": study.positives,
         "left_out": {"blank_outcome": study.blank_outcomes, "other": study.other_outcomes},
         "cost_ratio": model.cost_ratio_,
+        "prevalence": facts.assumed_prevalence,
         "threshold": model.threshold_,
         "formula": model.text_,
         **model.details_,
         "importance": model.importance_,
         "columns": {column.name: column.kind for column in study.audit.columns},
         "findings": [
-            {name: value for name, value in asdict(finding).items() if name != "cells"}
+            {name: getattr(finding, name) for name in ("level", "topic", "columns", "message")}
             for finding in results.findings
         ],
         "validation": results.validation and _validation(results.validation, study.grouping),
+        "stability": results.stability and _stability(results.stability),
+        "transfer": results.transfer and _transfer(results.transfer),
     }
     return json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n"
 
 
 def _validation(summary: Summary, grouping: str) -> dict[str, Any]:
     return {
-        **asdict(summary.model.metrics),
-        "logistic": asdict(summary.logistic.metrics),
+        **_figures(summary.model.estimates),
+        **{name: _figures(other.estimates) for name, other in summary.baselines.items()},
+        "differences": {name: _figures(found) for name, found in summary.differences.items()},
+        "beats_chance": summary.beats_chance,
         "folds": summary.folds,
         "rows": summary.rows,
         "grouping": grouping,
         "cost_flagging_all": summary.cost_flagging_all,
         "cost_flagging_none": summary.cost_flagging_none,
-        "auc_by_size": summary.auc_by_size,
+        "sizes": list(summary.auc_by_size),
+        "auc_by_size": list(summary.auc_by_size.values()),
+        "by_fold": _strata(summary.by_fold),
+        "subgroups": {name: _strata(strata) for name, strata in summary.subgroups.items()},
     }
+
+
+def _figures(found: dict[str, Estimate]) -> dict[str, Any]:
+    values = {name: found[name].value if name in found else None for name in FIGURES}
+    return values | {"intervals": {name: [e.low, e.high] for name, e in found.items()}}
+
+
+def _strata(strata: list[Stratum]) -> list[dict[str, Any]]:
+    counts = (hidden([getattr(s, side) for s in strata]) for side in ("cases", "non_cases"))
+    return [
+        {"name": s.name, "cases": cases, "non_cases": non_cases, **_figures(s.estimates)}
+        for s, cases, non_cases in zip(strata, *counts, strict=True)
+    ]
+
+
+def _stability(stability: Stability) -> dict[str, Any]:
+    names = ("refits", "risk_shift", "decision_shift", "unsettled", "chosen")
+    return {name: getattr(stability, name) for name in names}
+
+
+def _transfer(transfer: Transfer) -> dict[str, Any]:
+    record: dict[str, Any] = {
+        "shifts": {shift.name: shift.difference for shift in transfer.shifts},
+        "statuses": transfer.statuses,
+        "recalibrated": None,
+    }
+    if (local := transfer.recalibrated) and (line := local.model.provenance_.recalibration):
+        gains = {"differences": _figures(local.differences)}
+        record["recalibrated"] = asdict(line) | _figures(local.estimates) | gains
+    return record

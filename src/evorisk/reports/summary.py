@@ -1,25 +1,16 @@
 """The sentences and figures that the terminal and the page have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, stdev
 
-from evorisk.reports.document import Grid
 from evorisk.scoring.costs import threshold
 from evorisk.scoring.metrics import Metrics
+from evorisk.studies.performance import Summary
 from evorisk.studies.results import Study
-from evorisk.studies.validation import Summary
 
 SIMULATED = "These rows are simulated. No one in them is real, and the model is not for patients."
 QUESTION = "Were all of these known at the examination? Drop any that came later, and fit again."
-_ROWS = {
-    "auc": ("AUC", ".3f"),
-    "sensitivity": ("Sensitivity", ".1%"),
-    "specificity": ("Specificity", ".1%"),
-    "precision": ("Cases among the flagged", ".1%"),
-    "flagged": ("Share flagged", ".1%"),
-    "brier": ("Brier score", ".3f"),
-    "cost": ("Cost per person", ".3f"),
-}
+
 RATES = "Accuracy, precision, sensitivity, specificity and F1 are in percent."
 PAPER_METRICS = {
     "accuracy": "Acc",
@@ -47,15 +38,15 @@ def spreads(runs: Sequence[Metrics], names: Iterable[str], percent: bool = False
     return cells
 
 
-def cohort_sentence(study: Study) -> str:
+def cohort_sentence(study: Study, counted: Callable[[int], str] = "{:,}".format) -> str:
     sentence = (
         f"{study.rows:,} rows, of which {study.positives:,} ({study.positives / study.rows:.1%}) "
         f"are cases: {study.outcome}."
     )
     if study.blank_outcomes:
-        sentence += f" Left out for a blank outcome: {study.blank_outcomes:,}."
+        sentence += f" Left out for a blank outcome: {counted(study.blank_outcomes)}."
     if study.other_outcomes:
-        sentence += f" Left out for another value: {study.other_outcomes:,}."
+        sentence += f" Left out for another value: {counted(study.other_outcomes)}."
     return sentence
 
 
@@ -70,16 +61,3 @@ def cost_sentence(cost_ratio: float, summary: Summary | None = None) -> str:
             f"flagging no one {summary.cost_flagging_none:.3f}."
         )
     return sentence
-
-
-def metric_grid(summary: Summary, title: str) -> Grid:
-    def shown(metrics: Metrics, field: str, style: str) -> str:
-        value = getattr(metrics, field)
-        return "not estimable" if value is None else format(value, style)
-
-    both = (summary.model.metrics, summary.logistic.metrics)
-    rows = [
-        (name, *(shown(metrics, field, style) for metrics in both))
-        for field, (name, style) in _ROWS.items()
-    ]
-    return Grid("", ("", title, "Logistic regression"), rows)

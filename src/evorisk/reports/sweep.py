@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import polars as pl
 
-from evorisk.reports import sweep_figures
 from evorisk.reports.document import Block, Document, Grid, Plot
+from evorisk.reports.figures import sweep as sweep_figures
 from evorisk.reports.summary import spreads
 from evorisk.studies.sweep import Sweep
 from evorisk.tables.writing import to_csv

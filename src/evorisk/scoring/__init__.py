@@ -1,1 +1,1 @@
-"""Splits, metrics, costs and the threshold."""
+"""Splits, metrics with their intervals, curves, costs and the threshold."""

@@ -1,19 +1,36 @@
-"""Intervals for the difference between two models on the same rows.
+"""95% intervals, from each row's influence on a figure.
 
-A metric's error is about the sum of each row's influence on it. Those are summed within groups,
-which are independent, so the interval respects repeated patients. For the AUC this is DeLong's
-method. It takes the fitted models as given.
+A figure's error is about the sum of its rows' influences. Those are summed within groups, which are
+independent, so an interval respects repeated patients. For the AUC this is DeLong's method, and for
+a regression the sandwich estimator. It takes the fitted models as given.
 """
 
-from dataclasses import asdict, dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
-from evorisk.arrays import Flags, Floats, Integers
-from evorisk.scoring.metrics import measure, ratios, scorable
+from evorisk.arrays import Flags, Floats
+from evorisk.scoring.unseen import Unseen
 
-_Z = 1.959964  # 95%
+Z = 1.959964
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A figure, and what each row adds to its error.
+
+    Attributes
+    ----------
+    ceiling : the most that it can be, if it cannot be below zero.
+    basis : the rows that count where it lies at 0 or at its ceiling.
+    """
+
+    value: float
+    influences: Floats
+    ceiling: float | None = None
+    basis: Flags | None = None
 
 
 @dataclass(frozen=True)
@@ -27,36 +44,43 @@ class Estimate:
         return self.low > 0 or self.high < 0
 
 
+def estimates(rows: Unseen, statistics: Mapping[str, Statistic]) -> dict[str, Estimate]:
+    return {name: estimate(rows, statistic) for name, statistic in statistics.items()}
+
+
 def differences(
-    cases: Flags, first: Floats, second: Floats, folds: Integers, groups: Integers, cost: float
+    rows: Unseen, first: Mapping[str, Statistic], second: Mapping[str, Statistic]
 ) -> dict[str, Estimate]:
-    """Return `first`'s metrics less `second`'s, wherever both can be estimated."""
-    values = [asdict(measure(cases, risks, folds, cost)) for risks in (first, second)]
-    ours, theirs = (_influences(cases, risks, folds, cost) for risks in (first, second))
-    members = np.unique(groups, return_inverse=True)[1]
-    estimates = {}
-    for name in (name for name in ours if name in theirs):
-        sums = np.bincount(members, ours[name] - theirs[name])
-        margin = _Z * float(sums @ sums * len(sums) / max(len(sums) - 1, 1)) ** 0.5
-        value = values[0][name] - values[1][name]
-        estimates[name] = Estimate(value, value - margin, value + margin)
-    return estimates
+    """Return `first`'s figures less `second`'s, paired by row, wherever both have one."""
+    return {
+        name: estimate(rows, Statistic(a.value - b.value, a.influences - b.influences))
+        for name, a in first.items()
+        if (b := second.get(name))
+    }
 
 
-def _influences(cases: Flags, risks: Floats, folds: Integers, cost: float) -> dict[str, Floats]:
-    influences = {"auc": np.zeros(len(cases))}
-    parts = scorable(cases, folds)
-    for rows in parts:
-        influences["auc"][rows] = _auc_influences(cases[rows], risks[rows]) / len(parts)
-    for name, (above, below) in ratios(cases, risks, cost).items():
-        if total := below.sum():
-            influences[name] = (above - below * above.sum() / total) / total
-    return influences
+def estimate(rows: Unseen, statistic: Statistic) -> Estimate:
+    """Use Wilson's interval between two bounds, the log scale above one, and else Wald's."""
+    value, ceiling = statistic.value, statistic.ceiling
+    error = standard_error(rows, statistic.influences)
+    if ceiling is None:
+        return Estimate(value, value - Z * error, value + Z * error)
+    if ceiling == math.inf:
+        factor = math.exp(Z * error / value)
+        return Estimate(value, value / factor, value * factor)
+    share = min(value / ceiling, 1.0)
+    if (variance := share * (1 - share)) > 1e-12:
+        slack = (Z * error / ceiling) ** 2 / variance  # Z ** 2 over the effective number of rows
+    else:
+        slack = Z**2 / len(np.unique(rows.groups[statistic.basis]))
+    middle, margin = share + slack / 2, math.sqrt(slack * variance + slack**2 / 4)
+    low, high = (ceiling * (middle + sign * margin) / (1 + slack) for sign in (-1, 1))
+    return Estimate(value, max(low, 0.0), min(high, ceiling))
 
 
-def _auc_influences(cases: Flags, risks: Floats) -> Floats:
-    ranks, influences = rankdata(risks), np.empty(len(cases))
-    for side, sign in ((cases, 1), (~cases, -1)):
-        beaten = (ranks[side] - rankdata(risks[side])) / (~side).sum()  # of the other class
-        influences[side] = sign * (beaten - beaten.mean()) / side.sum()
-    return influences
+def standard_error(rows: Unseen, influences: Floats) -> float:
+    if rows.by_design:
+        means = np.bincount(rows.cases, influences) / np.bincount(rows.cases)
+        influences = influences - means[rows.cases * 1]
+    sums = np.bincount(rows.groups, influences)
+    return math.sqrt(sums @ sums * len(sums) / max(len(sums) - 1, 1))

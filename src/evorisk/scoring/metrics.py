@@ -1,21 +1,21 @@
 """How well risks fit outcomes."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_auc_score, roc_curve
 
-from evorisk.arrays import Flags, Floats, Integers
-from evorisk.scoring.costs import row_costs, threshold
-
-_ROC_POINTS = 201
-_ROWS_PER_BIN = 20
+from evorisk.arrays import Floats
+from evorisk.scoring import ranking
+from evorisk.scoring.costs import row_costs
+from evorisk.scoring.intervals import Statistic
+from evorisk.scoring.unseen import Unseen
 
 
 @dataclass(frozen=True)
 class Metrics:
-    """`precision` is None where no one is flagged."""
+    """The main figures. `precision` is None where no one is flagged."""
 
     auc: float
     sensitivity: float
@@ -27,61 +27,41 @@ class Metrics:
     cost: float
     brier: float
 
-
-@dataclass(frozen=True)
-class Curve:
-    x: list[float]
-    y: list[float]
-
-
-def measure(cases: Flags, risks: Floats, folds: Integers, cost_ratio: float) -> Metrics:
-    """Score unseen-row risks at the threshold that `cost_ratio` gives."""
-    figures: dict[str, Any] = {
-        name: float(above.sum() / below.sum()) if below.any() else None
-        for name, (above, below) in ratios(cases, risks, cost_ratio).items()
-    }
-    return Metrics(auc=mean_auc(cases, risks, folds), **figures)
+    @classmethod
+    def of(cls, found: dict[str, Any]) -> "Metrics":
+        values: Any = (found[f.name].value if f.name in found else None for f in fields(cls))
+        return cls(*values)
 
 
-def ratios(cases: Flags, risks: Floats, cost_ratio: float) -> dict[str, tuple[Any, Any]]:
-    """Give each metric but the AUC as what each row adds to its numerator and its denominator."""
-    flagged, everyone = risks > threshold(cost_ratio), np.ones_like(cases)
-    found = cases & flagged
+def measure(rows: Unseen, risks: Floats) -> Metrics:
+    return Metrics.of(statistics(rows, risks))
+
+
+def statistics(rows: Unseen, risks: Floats) -> dict[str, Statistic]:
+    """Return the AUC and each ratio, but none that these rows cannot give."""
+    found = {"auc": auc} if (auc := ranking.auc(rows, risks)) else {}
+    for name, (above, below, ceiling) in _ratios(rows, risks).items():
+        if (total := rows.weights @ below) and (ceiling != math.inf or above.any()):
+            value = float(rows.weights @ above / total)
+            influences = rows.weights * (above - value * below) / total
+            found[name] = Statistic(value, influences, ceiling, below > 0)
+    return found
+
+
+def _ratios(rows: Unseen, risks: Floats) -> dict[str, tuple[Any, Any, float | None]]:
+    """Give what each row adds to a figure's numerator and its denominator, and its ceiling."""
+    cases, flagged, cost = rows.cases, risks > rows.thresholds, rows.cost_ratio
+    found, cleared, everyone = cases & flagged, ~cases & ~flagged, np.ones_like(cases)
     return {
-        "sensitivity": (found, cases),
-        "specificity": (~cases & ~flagged, ~cases),
-        "precision": (found, flagged),
-        "accuracy": (flagged == cases, everyone),
-        "f1": (2 * found, 1 * cases + flagged),
-        "flagged": (flagged, everyone),
-        "cost": (row_costs(cases, flagged, cost_ratio), everyone),
-        "brier": ((risks - cases) ** 2, everyone),
+        "sensitivity": (found, cases, 1),
+        "specificity": (cleared, ~cases, 1),
+        "precision": (found, flagged, 1),
+        "negative_predictive_value": (cleared, ~flagged, 1),
+        "accuracy": (flagged == cases, everyone, 1),
+        "f1": (2 * found, 1 * cases + flagged, 1),
+        "flagged": (flagged, everyone, 1),
+        "cost": (row_costs(cases, flagged, cost), everyone, max(cost, 1)),
+        "net_benefit": (found - (flagged & ~cases) / cost, everyone, None),
+        "brier": ((risks - cases) ** 2, everyone, 1),
+        "observed_over_expected": (cases, risks, math.inf),
     }
-
-
-def mean_auc(cases: Flags, risks: Floats, folds: Integers) -> float:
-    """Average the folds' AUCs. Pooled, risks from different models would bias it downward."""
-    return float(np.mean([roc_auc_score(cases[f], risks[f]) for f in scorable(cases, folds)]))
-
-
-def mean_roc(cases: Flags, risks: Floats, folds: Integers) -> Curve:
-    """Return the folds' mean sensitivity at each rate of false alarms."""
-    rates = np.linspace(0, 1, _ROC_POINTS) ** 2
-    curves = [np.interp(rates, *roc_curve(cases[f], risks[f])[:2]) for f in scorable(cases, folds)]
-    return Curve([0.0, *rates.tolist()], [0.0, *np.mean(curves, axis=0).tolist()])
-
-
-def calibration(cases: Flags, risks: Floats) -> Curve:
-    """Return the mean risk and the share of cases in up to ten equal bands of risk."""
-    bands = int(np.clip(len(risks) // _ROWS_PER_BIN, 1, 10))
-    places = np.quantile(risks, np.arange(1, bands) / bands).searchsorted(risks)
-    members = [rows for band in range(bands) if (rows := places == band).sum() >= 5]
-    return Curve(
-        [float(risks[m].mean()) for m in members], [float(cases[m].mean()) for m in members]
-    )
-
-
-def scorable(cases: Flags, folds: Integers) -> list[Flags]:
-    """Return the rows of each fold that has both classes."""
-    members = (folds == fold for fold in np.unique(folds))
-    return [rows for rows in members if 0 < cases[rows].sum() < rows.sum()]

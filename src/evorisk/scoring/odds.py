@@ -1,4 +1,4 @@
-"""From log odds to risks."""
+"""Between log odds and risks."""
 
 import numpy as np
 
@@ -13,3 +13,9 @@ def risks_of(scores: Floats) -> Floats:
 
 def log_loss(cases: Flags, scores: Floats) -> float:
     return float(np.logaddexp(0, np.where(cases, -scores, scores)).mean())
+
+
+def log_odds_of(risks: Floats) -> Floats:
+    """Return log odds, which stay finite where a risk has been rounded to 0 or 1."""
+    inside = np.clip(risks, 1e-15, 1 - 1e-15)
+    return np.asarray(np.log(inside / (1 - inside)))

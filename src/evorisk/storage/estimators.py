@@ -36,6 +36,7 @@ def stored_model(model: RiskClassifier[Any]) -> schema.StoredModel:
     )
     if isinstance(model, FormulaClassifier):
         stored.formulas = tuple(map(StoredFormula.of, model.formulas_))
+        stored.course = model.course_
     else:
         stored.model, stored.importance = store_scorer(model.model_), model.importance_
     return stored
@@ -52,6 +53,7 @@ def restored_model(stored: schema.StoredModel) -> RiskClassifier[Any]:
     model.cost_ratio_, model.columns_ = stored.cost_ratio, columns
     if isinstance(model, FormulaClassifier):
         model.adopt(tuple(formula.restored(columns) for formula in stored.formulas))
+        model.course_ = stored.course
     else:
         model.model_ = _checked(stored.model, stored.importance, model)
         model.importance_ = stored.importance or {}

@@ -18,6 +18,8 @@ from evorisk.models.base import RiskClassifier
 from evorisk.storage import schema
 from evorisk.storage.estimators import restored_model, stored_model
 
+Saved = RiskClassifier[Any] | str | PathLike[str]  # a fitted model, or its file
+
 _MEMBER = "model.json"
 _MOST_BYTES = 256 * 2**20
 _DAMAGE = (
@@ -62,6 +64,10 @@ def load(path: str | PathLike[str]) -> RiskClassifier[Any]:
         raise InputError(
             f"{path} is damaged, or is not an evorisk model ({error}). Copy it again, or refit."
         ) from error
+
+
+def opened(model: Saved) -> RiskClassifier[Any]:
+    return load(model) if isinstance(model, str | PathLike) else model
 
 
 def to_bytes(model: RiskClassifier[Any]) -> bytes:

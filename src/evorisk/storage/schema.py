@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from evorisk.columns.column import Column
+from evorisk.models.formula.formula import Step
 from evorisk.models.lineage import History
 from evorisk.models.provenance import Provenance
 from evorisk.models.scorecard.classifier import Offer
@@ -37,6 +38,7 @@ class StoredModel(Envelope, omit_defaults=True):
     named_columns: bool
     columns: tuple[Column, ...]
     formulas: tuple[StoredFormula, ...] = ()
+    course: tuple[Step, ...] = ()
     model: StoredScorer | None = None
     importance: dict[str, float] | None = None
     selection: Selection | None = None
@@ -55,6 +57,7 @@ def check_columns(columns: tuple[Column, ...]) -> None:
             and (column.kind == "grade") == (column.scale is not None)
             and (column.partner is None or partner is not None)
             and (column.kind != "date" or partner is None or partner.kind == "date")
+            and len(column.level_shares) in (0, len(column.levels))
             and column.fill_level in (None, *column.levels)
         )
         if not sound:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags, Integers
@@ -28,14 +29,23 @@ class Cohort:
             digest.update(values.tobytes())
         return digest.hexdigest()
 
-    def fit(self, model: TableEstimator, held: Flags, **options: Any) -> None:
-        """Fit `model` on the raw rows that are not `held`."""
-        model.fit(self.table.filter(~held), self.cases[~held], self.groups[~held], **options)
+    def rows(self, chosen: Flags | Integers) -> "Cohort":
+        """Return the rows that are marked, or those at some positions, which may repeat."""
+        places = np.arange(len(self.cases))[chosen]
+        return Cohort(self.table[places], self.cases[places], self.groups[places], self.hints)
+
+    def apart_from(self, held: Flags) -> "Cohort":
+        """Return the rows of the groups that have no `held` row."""
+        return self.rows(~np.isin(self.groups, self.groups[held]))
+
+    def fit(self, model: TableEstimator, **options: Any) -> None:
+        model.fit(self.table, self.cases * 1, self.groups, **options)
+
+    def sample(self) -> Sample:
+        return Sample.of(self.table, self.cases, self.groups, self.hints)
 
     def split(self, held: Flags) -> tuple[Sample, Sample]:
         """Return the training rows, and the `held` rows as the training rows say to read them."""
-        train = Sample.of(
-            self.table.filter(~held), self.cases[~held], self.groups[~held], self.hints
-        )
+        train = self.apart_from(held).sample()
         inputs = encode_table(train.columns, self.table.filter(held))
         return train, Sample(train.columns, inputs, self.cases[held], self.groups[held])

@@ -12,11 +12,12 @@ from evorisk.columns.column import input_spans
 from evorisk.evolution.run import Run
 from evorisk.models.selection.selector import GeneticSelector
 from evorisk.scoring.intervals import Estimate, differences
-from evorisk.scoring.metrics import Metrics, measure
+from evorisk.scoring.metrics import Metrics, statistics
 from evorisk.scoring.odds import risks_of
+from evorisk.scoring.unseen import Unseen
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.contenders import Contender
-from evorisk.studies.validation import TRAINING_ONLY
+from evorisk.studies.folds import TRAINING_ONLY
 
 Key = tuple[str, bool]  # a method, and whether the GA selects its columns
 
@@ -87,13 +88,13 @@ def compare_methods(
             record.columns.append(len(list(input_spans(train.columns))))
     run.raise_if_stopped()
     tested = plan != TRAINING_ONLY
-    cases, groups, plan = cohort.cases[tested], cohort.groups[tested], plan[tested]
+    rows = Unseen.of(cohort.cases[tested], cost_ratio, plan[tested], cohort.groups[tested])
+    found = {key: statistics(rows, record.risks[tested]) for key, record in records.items()}
 
     def against(key: Key, other: Key) -> dict[str, Estimate]:
         if key == other or other not in records:
             return {}
-        first, second = records[key].risks[tested], records[other].risks[tested]
-        return differences(cases, first, second, plan, groups, cost_ratio)
+        return differences(rows, found[key], found[other])
 
     entries = [
         Entry(
@@ -101,7 +102,7 @@ def compare_methods(
             title=methods[key[0]].title,
             selected=key[1],
             columns=float(np.mean(record.columns)),
-            metrics=measure(cases, record.risks[tested], plan, cost_ratio),
+            metrics=Metrics.of(found[key]),
             fit_seconds=float(np.median(record.fitting)),
             predict_seconds=float(np.median(record.predicting)),
             against_reference=against(key, reference),

@@ -1,14 +1,16 @@
 """How the inputs of a cohort move together, and with the outcome."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from evorisk.columns.column import Column, Input, all_inputs
-from evorisk.models.sample import Sample
+from evorisk.columns.encoding import encode_table
+from evorisk.studies.cohort import Cohort
 
 _MOST = 64
-_SAMPLE = 100_000
+_SAMPLE = 50_000
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,12 @@ class Correlations:
     left_out: int
 
 
-def correlations(sample: Sample, outcome: str) -> Correlations:
+def correlations(cohort: Cohort, columns: Sequence[Column], outcome: str) -> Correlations:
     """Cover the measurements, and each level but a category's commonest."""
-    by_name = {column.name: column for column in sample.columns}
-    entries = all_inputs(sample.columns)
-    step = len(sample.cases) // _SAMPLE + 1
-    series = np.vstack([sample.inputs[:, ::step], sample.cases[::step]])
+    by_name, entries = {column.name: column for column in columns}, all_inputs(columns)
+    step = len(cohort.cases) // _SAMPLE + 1
+    inputs = encode_table(columns, cohort.table.gather_every(step))
+    series = np.vstack([inputs.reshape(-1, len(cohort.cases[::step])), cohort.cases[::step]])
     series -= series.mean(axis=1, keepdims=True)
     series /= np.maximum(np.linalg.norm(series, axis=1, keepdims=True), 1e-300)
     telling = [i for i, entry in enumerate(entries) if _is_shown(entry, by_name[entry.column])]
@@ -38,7 +40,7 @@ def correlations(sample: Sample, outcome: str) -> Correlations:
     shown = sorted(sorted(telling, key=lambda i: -strengths[i])[:_MOST])
     series = series[[*shown, -1]]
     return Correlations(
-        names=[*(_name(entries[i]) for i in shown), outcome],
+        names=[*(entries[i].name for i in shown), outcome],
         matrix=np.round(series @ series.T, 2).tolist(),
         left_out=len(telling) - len(shown),
     )
@@ -46,7 +48,3 @@ def correlations(sample: Sample, outcome: str) -> Correlations:
 
 def _is_shown(entry: Input, column: Column) -> bool:
     return bool(entry.quantity) or entry.level not in (None, column.fill_level)
-
-
-def _name(entry: Input) -> str:
-    return entry.quantity.name if entry.quantity else f"{entry.column} = {entry.level}"

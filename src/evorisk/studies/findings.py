@@ -13,6 +13,7 @@ class Finding:
     topic : a fixed word for programs, such as "leak" or "duplicates".
     message : holds no patient's cell, so that it can go into a report.
     cells : the cells in question, which are shown only in the terminal.
+    share : of the rows, for a finding that is about some cells and not the whole table.
     """
 
     level: Literal["stop", "warning", "note"]
@@ -20,3 +21,4 @@ class Finding:
     columns: tuple[str, ...]
     message: str
     cells: str = ""
+    share: float | None = None

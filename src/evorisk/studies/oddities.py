@@ -26,7 +26,7 @@ def oddities(column: Column, reading: Reading, cells: pl.Series) -> Iterator[Fin
             f'"{name}" has {_cells(dashes)} of "-", taken as blank. If they mean none, write them '
             f'as 0, or pass --kind "{name}=category".'
         )
-        yield Finding("warning", "dashes", (name,), message)
+        yield Finding("warning", "dashes", (name,), message, share=dashes / len(cells))
     if column.levels:
         message = f'"{name}" has words that each keep an indicator: {listed(column.levels)}.'
         yield Finding("note", "words", (name,), message)
@@ -36,7 +36,7 @@ def oddities(column: Column, reading: Reading, cells: pl.Series) -> Iterator[Fin
             "for an indicator. Fitting takes them as blank, and prediction gives them no risk."
         )
         words = listed(reading.words[code] for code in np.unique(reading.codes[rare]))
-        yield Finding("warning", "words", (name,), message, words)
+        yield Finding("warning", "words", (name,), message, words, float(rare.mean()))
     for values in reading.values:
         known = values[np.isfinite(values)]
         if len(np.unique(known[:100_000])) < _MANY_VALUES:
@@ -46,16 +46,15 @@ def oddities(column: Column, reading: Reading, cells: pl.Series) -> Iterator[Fin
                 f'"{name}" has {_cells((known == 0).sum())} of 0, far from its other values. If '
                 f'they mean blank, pass --missing "{name}=0".'
             )
-            yield Finding("warning", "zeros", (name,), message)
+            yield Finding("warning", "zeros", (name,), message, share=float((values == 0).mean()))
             known = known[known != 0]
         if len(odd := _impossible(known)):
             message = (
                 f'"{name}" has {_cells(len(odd))} very far from the rest. If that is '
                 f'impossible, mend the table, or blank a code with --missing "{name}=CODE".'
             )
-            yield Finding(
-                "warning", "impossible", (name,), message, listed(map(spelled, np.unique(odd)), 5)
-            )
+            shown = listed(map(spelled, np.unique(odd)), 5)
+            yield Finding("warning", "impossible", (name,), message, shown, len(odd) / len(cells))
 
 
 def _cells(count: int) -> str:

@@ -1,4 +1,4 @@
-"""Everything that `fit` and `compare` have to say. The terminal, files and pages render it."""
+"""All that `fit`, `evaluate` and `compare` have to say. The terminal and the files render it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,11 @@ from evorisk.studies.audit import Audit
 from evorisk.studies.comparison import Entry
 from evorisk.studies.correlation import Correlations
 from evorisk.studies.findings import Finding
-from evorisk.studies.validation import Summary, scheme_sentence
+from evorisk.studies.folds import scheme_sentence
+from evorisk.studies.performance import Summary
+from evorisk.studies.portrait import Portrait
+from evorisk.studies.stability import Stability
+from evorisk.studies.transfer import Transfer
 
 _SUSPICIOUS_AUC = 0.98
 
@@ -21,14 +25,17 @@ class Study:
     Attributes
     ----------
     source : the table's name.
+    checksum : the SHA-256 of the file, or of a frame's cells.
     blank_outcomes, other_outcomes : rows left out.
     grouping : which rows stayed in one fold, in words.
     """
 
     source: str
+    checksum: str
     outcome: Outcome
     rows: int
     positives: int
+    patients: int
     blank_outcomes: int
     other_outcomes: int
     audit: Audit
@@ -51,12 +58,25 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Results:
-    """A fitted model, with its validation, which is None if it was skipped or interrupted."""
+    """A fitted model, with its validation, which is None if it was skipped or interrupted.
+
+    Attributes
+    ----------
+    sensitivity, prevalence, split_by : as they were asked for.
+    stability : from `fit` with `bootstrap`.
+    transfer : from `evaluate`.
+    """
 
     study: Study
-    simulated: bool
     model: RiskClassifier[Any]
+    portrait: Portrait
     validation: Summary | None
+    simulated: bool = False
+    sensitivity: float | None = None
+    prevalence: float | None = None
+    split_by: str | None = None
+    stability: Stability | None = None
+    transfer: Transfer | None = None
 
     @property
     def findings(self) -> list[Finding]:
@@ -76,5 +96,9 @@ class Results:
         if self.validation is None:
             interrupted = self.model.provenance_.interrupted
             return "Interrupted, and not validated." if interrupted else "Not validated."
+        if self.transfer:
+            return f"The model was applied unchanged to {self.validation.rows:,} rows."
         scheme = scheme_sentence(self.validation.folds, self.validation.rows)
+        if self.split_by:
+            scheme = f'Each value of "{self.split_by}" was left out in turn, with its patients.'
         return f"{scheme} {self.study.grouping}"

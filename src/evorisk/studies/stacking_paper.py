@@ -24,6 +24,7 @@ from evorisk.models.svm.classifier import SVMClassifier
 from evorisk.scoring.groups import count_repeats
 from evorisk.scoring.metrics import Metrics, measure
 from evorisk.scoring.odds import risks_of
+from evorisk.scoring.unseen import Unseen
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.results import Study
 from evorisk.studies.stacking_preparation import prepared
@@ -145,15 +146,15 @@ def run_split(cohort: Cohort, held: Flags, names: Collection[str], run: Run) -> 
 
 def _default_risks(cohort: Cohort, held: Flags, run: Run) -> Floats:
     model = GAStackingClassifier(random_state=run.seed, n_jobs=run.threads, **vars(cohort.hints))
-    cohort.fit(model, held)
+    cohort.apart_from(held).fit(model)
     return model.risks(cohort.table.filter(held))
 
 
 def _row(name: str, seconds: float, cases: Flags, risks: Floats) -> Row:
-    folds, flagged = np.zeros(len(cases), np.int64), risks > 0.5
+    flagged = risks > 0.5
     return Row(
         name,
         seconds,
-        measure(cases, risks, folds, 1),
-        measure(~cases, (~flagged).astype(float), folds, 1),
+        measure(Unseen.of(cases, 1), risks),
+        measure(Unseen.of(~cases, 1), (~flagged).astype(float)),
     )

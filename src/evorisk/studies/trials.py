@@ -14,8 +14,9 @@ from evorisk.models.evolved import EvolvedClassifier
 from evorisk.models.lineage import History
 from evorisk.models.methods import CLASSIFIERS
 from evorisk.scoring.metrics import Metrics, measure
+from evorisk.scoring.unseen import Unseen
 from evorisk.studies.cohort import Cohort
-from evorisk.studies.validation import plan_folds
+from evorisk.studies.folds import plan_folds
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,7 @@ class Runner:
             self._last = {(arm.name, run.seed): fitted}
 
         def measured(rows: Flags) -> Metrics:
-            folds = np.zeros(rows.sum(), np.int64)
-            return measure(self._cohort.cases[rows], fitted.risks[rows], folds, cost_ratio)
+            return measure(Unseen.of(self._cohort.cases[rows], cost_ratio), fitted.risks[rows])
 
         return Trial(
             arm=arm.name,
@@ -104,6 +104,6 @@ class Runner:
 
     def _fitted(self, model: RiskClassifier[Any], held: Flags) -> _Fitted:
         start = perf_counter()
-        self._cohort.fit(model, held)
+        self._cohort.apart_from(held).fit(model)
         seconds = perf_counter() - start
         return _Fitted(model.risks(self._cohort.table), seconds, model.importance_)

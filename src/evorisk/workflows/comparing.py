@@ -11,7 +11,6 @@ from evorisk.errors import choice
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import one_blas_thread, thread_count
 from evorisk.files import Outputs
-from evorisk.models.sample import Sample
 from evorisk.models.selection.selector import named_selector
 from evorisk.reports.comparison import comparison_csv, comparison_document
 from evorisk.reports.page import document_page
@@ -19,11 +18,11 @@ from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.studies.comparison import compare_methods
 from evorisk.studies.contenders import contenders
 from evorisk.studies.correlation import correlations
+from evorisk.studies.folds import TRAINING_ONLY, plan_folds, scheme_sentence
 from evorisk.studies.results import Comparison
-from evorisk.studies.validation import TRAINING_ONLY, plan_folds, scheme_sentence
 from evorisk.tables.spelling import each_spelled
-from evorisk.workflows.enrolment import Progress, check_run, check_validation, enrol
-from evorisk.workflows.preparation import Table, TableOptions
+from evorisk.workflows.enrolment import Progress, admit, check_run, check_validation
+from evorisk.workflows.preparation import Table, TableOptions, prepare
 
 OUTPUTS: dict[str, Callable[[Comparison], bytes]] = {
     "comparison.csv": comparison_csv,
@@ -80,7 +79,8 @@ def compare(
     check_run(seed, threads)
     outputs = Outputs(out, OUTPUTS, force)
     progress("Reading the table", 0)
-    cohort, study = enrol(table, target, **options)
+    prepared = prepare(table, target, **options)
+    cohort, study = admit(table, prepared)
     cost_ratio = resolve_cost_ratio(cost, cohort.cases)
     known = contenders(cost_ratio)
     names = [name.lower() for name in each_spelled(methods)] or known
@@ -93,7 +93,6 @@ def compare(
             cohort, plan, chosen, search, selections, (against, False), cost_ratio, run
         )
     scheme = scheme_sentence(int(plan.max()) + 1, int((plan != TRAINING_ONLY).sum()))
-    everyone = Sample.of(cohort.table, cohort.cases, cohort.groups, cohort.hints)
     comparison = Comparison(
         study=study,
         seed=seed,
@@ -101,7 +100,7 @@ def compare(
         scheme=f"{scheme} {study.grouping}",
         entries=entries,
         reference=chosen[against].title,
-        correlations=correlations(everyone, study.outcome.column),
+        correlations=correlations(cohort, prepared.columns, study.outcome.column),
     )
     outputs.write(comparison)
     return comparison

@@ -5,35 +5,66 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+import polars as pl
+
+from evorisk.arrays import Integers
 from evorisk.columns.column import all_inputs
 from evorisk.columns.hints import Hints
+from evorisk.columns.outcome import Labels
 from evorisk.errors import InputError
-from evorisk.files import is_path
+from evorisk.files import file_checksum, is_path
+from evorisk.studies.audit import Audit
 from evorisk.studies.cohort import Cohort
+from evorisk.studies.grouping import Grouping
 from evorisk.studies.results import Study
-from evorisk.workflows.preparation import Prepared, Table, TableOptions, prepare
+from evorisk.studies.strata import Strata, strata_of
+from evorisk.tables.spelling import each_spelled, require_column
+from evorisk.workflows.preparation import Names, Prepared, Table, TableOptions, prepare
 
 Progress = Callable[[str, float], None]
 
 
 def enrol(table: Table, target: str, **options: Unpack[TableOptions]) -> tuple[Cohort, Study]:
     """Read and audit the table, and refuse one that has a leak or no usable column."""
-    prepared = prepare(table, target, **options)
+    return admit(table, prepare(table, target, **options))
+
+
+def admit(source: Table, prepared: Prepared) -> tuple[Cohort, Study]:
     labels, grouping = prepared.labels, prepared.grouping
     assert labels is not None
     _check_columns(prepared)
     cohort = Cohort(prepared.table, labels.known_cases, grouping.numbers, _settled_hints(prepared))
-    return cohort, Study(
-        source=Path(table).name if is_path(table) else "a data frame",
+    return cohort, study_of(source, cohort, labels, grouping, prepared.audit)
+
+
+def study_of(
+    source: Table, cohort: Cohort, labels: Labels, grouping: Grouping, audit: Audit
+) -> Study:
+    return Study(
+        source=Path(source).name if is_path(source) else "a data frame",
+        checksum=file_checksum(Path(source)) if is_path(source) else cohort.checksum,
         outcome=labels.outcome,
         rows=len(cohort.cases),
         positives=int(cohort.cases.sum()),
+        patients=len(cohort.cases) - grouping.repeat_visits,
         blank_outcomes=int(labels.blank.sum()),
         other_outcomes=int(labels.other.sum()),
-        audit=prepared.audit,
+        audit=audit,
         grouping=str(grouping),
         id_column=grouping.id_column,
     )
+
+
+def subgroups_of(table: pl.DataFrame, names: Names, hints: Hints, groups: Integers) -> list[Strata]:
+    found = (require_column(name, table.columns, "--subgroup") for name in each_spelled(names))
+    return [strata_of(table, name, hints, groups, banded=True) for name in dict.fromkeys(found)]
+
+
+def check_share(option: str, share: float | None, example: float) -> None:
+    if share is not None and not 0 < share < 1:
+        raise InputError(
+            f"{option} must be a share between 0 and 1, such as {example}, not {share}."
+        )
 
 
 def check_run(seed: int, threads: int | None) -> None:
@@ -47,8 +78,7 @@ def check_validation(folds: int, holdout: float | None, *, optional: bool) -> No
     if folds < 2 and not (optional and folds == 0):
         skip = ", or 0 to skip validation" * optional
         raise InputError(f"--folds must be 2 or more{skip}, not {folds}.")
-    if holdout is not None and not 0 < holdout < 1:
-        raise InputError(f"--holdout must be a share between 0 and 1, such as 0.25, not {holdout}.")
+    check_share("--holdout", holdout, 0.25)
 
 
 def _check_columns(prepared: Prepared) -> None:
@@ -69,5 +99,5 @@ def _settled_hints(prepared: Prepared) -> Hints:
         if column.reason == "identifier":
             kinds[column.name] = "ignored"
         elif column.day_first is not None:
-            kinds[column.name] = "date-dmy" if column.day_first else "date-mdy"
+            kinds[column.name] = column.hint
     return replace(prepared.hints, kinds=kinds)

@@ -6,24 +6,43 @@ from functools import partial
 from os import PathLike
 from typing import Any, Unpack
 
-from evorisk.errors import choice
+from evorisk.arrays import Integers
+from evorisk.errors import InputError, choice
 from evorisk.files import Outputs
 from evorisk.models.methods import METHODS
-from evorisk.reports.page import report_page
 from evorisk.reports.record import to_json
+from evorisk.reports.report import report_page
 from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.storage.model_file import to_bytes
+from evorisk.studies.cohort import Cohort
+from evorisk.studies.folds import plan_folds, plan_sites
+from evorisk.studies.performance import summarise
+from evorisk.studies.portrait import portray
+from evorisk.studies.procedure import Procedure, finished
 from evorisk.studies.results import Results
-from evorisk.studies.validation import plan_folds, summarise, validate
-from evorisk.workflows.enrolment import Progress, check_run, check_validation, enrol
-from evorisk.workflows.preparation import Table, TableOptions
+from evorisk.studies.sizes import sizes_of
+from evorisk.studies.stability import refit_on_resamples
+from evorisk.studies.strata import Strata, strata_of
+from evorisk.studies.validation import validate
+from evorisk.tables.spelling import each_spelled, require_column
+from evorisk.workflows.enrolment import (
+    Progress,
+    admit,
+    check_run,
+    check_share,
+    check_validation,
+    subgroups_of,
+)
+from evorisk.workflows.preparation import Names, Prepared, Table, TableOptions, prepare
 from evorisk.workflows.settings import PriceList, check_settings, price_settings
 
-OUTPUTS: dict[str, Callable[[Results], bytes]] = {
-    "model.evorisk": lambda results: to_bytes(results.model),
+FOLDS = 5
+MOST_REFITS = 10_000
+REPORTS: dict[str, Callable[[Results], bytes]] = {
     "report.html": report_page,
     "results.json": to_json,
 }
+OUTPUTS = REPORTS | {"model.evorisk": lambda results: to_bytes(results.model)}
 
 
 class Interrupted(KeyboardInterrupt):
@@ -39,11 +58,16 @@ def fit(
     *,
     target: str,
     cost: float | str = "balanced",
+    sensitivity: float | None = None,
+    prevalence: float | None = None,
     method: str = "formula",
     settings: Mapping[str, Any] | None = None,
     prices: PriceList | None = None,
-    folds: int = 5,
+    folds: int = FOLDS,
     holdout: float | None = None,
+    split_by: str | None = None,
+    subgroups: Names = (),
+    bootstrap: int = 0,
     seed: int = 0,
     threads: int | None = None,
     out: str | PathLike[str] | None = None,
@@ -63,6 +87,10 @@ def fit(
         The outcome's column.
     cost : float or "balanced"
         How many false alarms one missed case costs.
+    sensitivity : float, optional
+        In place of `cost`: the share of cases to flag. Inner folds find the ratio that does so.
+    prevalence : float, optional
+        The population's share of cases, if not the table's. Risks and figures are moved to it.
     method : "formula", "stacking", "csgp" or "csga"
     settings : dict, optional
         Parameters of the method's estimator, such as ``{"max_items": 6}``.
@@ -72,6 +100,12 @@ def fit(
         0 skips validation.
     holdout : float, optional
         Validate on this share of the rows instead.
+    split_by : str, optional
+        Validate by leaving out each value of this column instead, or each year of a date.
+    subgroups : str or list of str
+        Columns within whose values, or bands, the model is also judged.
+    bootstrap : int
+        How many times to refit on a resample, to show the model's stability.
     out : path, optional
         A folder for `model.evorisk`, `report.html` and `results.json`.
     simulated : bool
@@ -93,34 +127,79 @@ def fit(
     check_settings(kind, settings or {})
     check_validation(folds, holdout, optional=True)
     check_run(seed, threads)
+    check_share("--sensitivity", sensitivity, 0.9)
+    check_share("--prevalence", prevalence, 0.08)
+    if sensitivity is not None and cost != "balanced":
+        raise InputError("Give --cost or --sensitivity, not both.")
+    if split_by is not None and (holdout is not None or folds != FOLDS):
+        raise InputError("--split-by sets the folds. Leave out --folds and --holdout.")
+    if each_spelled(subgroups) and not (folds or holdout):
+        raise InputError("--subgroup needs a validation. Leave out --folds 0.")
+    if bootstrap and not 2 <= bootstrap <= MOST_REFITS:
+        raise InputError(f"--bootstrap must be from 2 to {MOST_REFITS:,}, not {bootstrap}.")
     outputs = Outputs(out, OUTPUTS, force)
     progress("Reading the table", 0)
-    cohort, study = enrol(table, target, **options)
-    cases, groups, hints = cohort.cases, cohort.groups, cohort.hints
-    cost_ratio = resolve_cost_ratio(cost, cases)
-    plan = plan_folds(cases, groups, folds, holdout, seed) if folds or holdout else None
-    model = kind(cost_ratio=cost_ratio, random_state=seed, n_jobs=threads, **vars(hints))
-    model.set_params(**settings or {}, **price_settings(kind, prices, cohort, study))
-    validation, interrupted = None, False
+    prepared = prepare(table, target, split_by, **options)
+    cohort, study = admit(table, prepared)
+    strata = subgroups_of(prepared.whole, subgroups, prepared.all_hints, cohort.groups)
+    plan, sites = _plan(prepared, cohort, folds, holdout, split_by, seed)
+
+    estimator = kind(random_state=seed, n_jobs=threads, **vars(cohort.hints))
+    estimator.set_params(**settings or {}, **price_settings(kind, prices, cohort, study))
+    ratio = resolve_cost_ratio(cost, cohort.cases, prevalence)
+    procedure = Procedure(estimator, ratio, sensitivity, prevalence)
+    progress("Starting the search (the first run compiles it)", 0)
+    model = procedure.fit(cohort, partial(progress, "Fitting"))
+    validation, stability, interrupted = None, None, False
     try:
-        progress("Starting the search (the first run compiles it)", 0)
-        model.fit(cohort.table, cases * 1, groups, progress=partial(progress, "Fitting"))
+        finished(model)
         if plan is not None:
-            risks = validate(model, cohort, plan, partial(progress, "Validating"))
-            validation = summarise(risks, cost_ratio)
+            report = partial(progress, "Validating")
+            risks = validate(procedure, cohort, plan, model.cost_ratio_, sizes_of(model), report)
+            validation = summarise(risks, strata, sites)
+        if bootstrap:
+            report = partial(progress, "Refitting on resamples")
+            stability = refit_on_resamples(procedure, cohort, model, bootstrap, report)
     except KeyboardInterrupt:
-        if not model.__sklearn_is_fitted__():
-            raise
         interrupted = True
+
     model.provenance_ = replace(
         model.provenance_,
-        interrupted=interrupted,
+        interrupted=interrupted and validation is None,
         outcome=study.outcome,
         id_column=study.id_column,
         validation=validation.model.metrics if validation else None,
     )
-    results = Results(study, simulated, model, validation)
+    results = Results(
+        study=study,
+        model=model,
+        portrait=portray(model, cohort, prepared.columns, study.outcome.column, prevalence),
+        validation=validation,
+        simulated=simulated,
+        sensitivity=sensitivity,
+        prevalence=prevalence,
+        split_by=sites.column if sites else None,
+        stability=stability,
+    )
     outputs.write(results)
     if interrupted:
         raise Interrupted(results)
     return results
+
+
+def _plan(
+    prepared: Prepared,
+    cohort: Cohort,
+    folds: int,
+    holdout: float | None,
+    split_by: str | None,
+    seed: int,
+) -> tuple[Integers | None, Strata | None]:
+    """Return each row's fold, if there is to be a validation, and the sites that gave them."""
+    if split_by is not None:
+        name = require_column(split_by, prepared.whole.columns, "--split-by")
+        sites = strata_of(prepared.whole, name, prepared.all_hints, cohort.groups, banded=False)
+        return plan_sites(cohort.cases, cohort.groups, sites), sites
+    if folds or holdout:
+        return plan_folds(cohort.cases, cohort.groups, folds, holdout, seed), None
+    return None, None

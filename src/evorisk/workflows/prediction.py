@@ -10,9 +10,8 @@ import polars as pl
 
 from evorisk.errors import InputError
 from evorisk.files import check_writable, is_path, write_files
-from evorisk.models.base import RiskClassifier
 from evorisk.models.screening import Status
-from evorisk.storage.model_file import load
+from evorisk.storage.model_file import Saved, opened
 from evorisk.tables.frames import as_series, column_names
 from evorisk.tables.layout import distinct_names
 from evorisk.tables.reading import read_sheet
@@ -48,11 +47,12 @@ class Predictions:
 
 
 def predict(
-    model: RiskClassifier[Any] | str | PathLike[str],
+    model: Saved,
     table: str | PathLike[str] | Any,
     *,
     out: str | PathLike[str] | None = None,
     force: bool = False,
+    explain: bool = False,
     id: str | None = None,
     keep: Collection[str] = (),
     sheet: str | None = None,
@@ -67,6 +67,8 @@ def predict(
     table : path, or pandas or polars frame
     out : path, optional
         A `.csv` or `.xlsx` file to write.
+    explain : bool
+        Add `reasons`: the three columns that move each risk the most from the usual person's.
     id : str, optional
         The column to carry into the result. By default, the model's ID if the table has it.
     keep : collection of str
@@ -83,8 +85,7 @@ def predict(
     """
     if out is not None:
         _check_output(Path(out), table, force)
-    if isinstance(model, str | PathLike):
-        model = load(model)
+    model = opened(model)
     identifiers = [column.name for column in model.columns_ if column.reason == "identifier"]
     wanted = [name for name in (id, model.provenance_.id_column, *identifiers) if name]
     gaps = 0
@@ -93,7 +94,7 @@ def predict(
     names = column_names(table) or []
     if id is not None:
         require_column(id, names, "--id")
-    risks = model.assess(table, trust=each_spelled(keep))
+    risks = model.assess(table, trust=each_spelled(keep), explain=explain)
     if name := next(filter(None, (find_column(name, names) for name in wanted)), None):
         heading = distinct_names([*risks.columns, name], risks.width + 1)[-1]
         risks.insert_column(0, _as_text(as_series(heading, table, names.index(name))))

@@ -13,7 +13,7 @@ from evorisk.columns import units
 from evorisk.columns.column import Column
 from evorisk.columns.hints import Hints
 from evorisk.columns.identifiers import patient_ids
-from evorisk.columns.inference import infer_columns
+from evorisk.columns.inference import infer_columns, outline
 from evorisk.columns.outcome import Labels, label_rows
 from evorisk.columns.reading import read_cells
 from evorisk.errors import InputError
@@ -47,11 +47,19 @@ class TableOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Prepared:
-    """The candidate columns, on the rows whose outcome is known. `labels` covers every row."""
+    """The rows whose outcome is known. Only `labels` covers every row.
+
+    Attributes
+    ----------
+    table, whole : the candidate columns, and all columns but the outcome.
+    hints, all_hints : for each of those.
+    """
 
     table: pl.DataFrame
+    whole: pl.DataFrame
     labels: Labels | None
     hints: Hints
+    all_hints: Hints
     columns: tuple[Column, ...]
     grouping: Grouping
     audit: Audit
@@ -60,6 +68,7 @@ class Prepared:
 def prepare(
     source: Table,
     target: str | None,
+    split_by: str | None = None,
     *,
     positive: Any = (),
     negative: Any = (),
@@ -73,12 +82,7 @@ def prepare(
     header: bool | None = None,
     decimal: str | None = None,
 ) -> Prepared:
-    if is_path(source):
-        table = read_table(
-            source, sheet=sheet, header=header, decimal=decimal, text=each_spelled(id)
-        )
-    else:
-        table = as_frame(source)
+    table = frame_of(source, sheet, header, decimal, id)
     hints = Hints(kinds or {}, missing or {}, keep or ()).resolved(table.columns)
     id = id and require_column(id, table.columns, "--id")
     labels = None
@@ -92,15 +96,29 @@ def prepare(
     elif each_spelled(positive) or each_spelled(negative):
         raise InputError("--positive and --negative need --target.")
     set_aside = _set_aside(table, target, id, each_spelled(drop), each_spelled(use), hints)
+    if split_by is not None:
+        site = require_column(split_by, table.columns, "--split-by")
+        if outline(table[site], hints, wanted=True).kind != "date":  # A date may give the age.
+            set_aside[site] = "gives the folds"
     table = without(table, [target])
     candidates = without(table, set_aside)
-    hints = hints.within(candidates.columns)
+    all_hints, hints = hints, hints.within(candidates.columns)
     ids = table[id] if id else patient_ids(without(table, hints.wanted))
     patients = None if ids is None else patient_numbers(ids)
     columns = infer_columns(candidates, hints, patients)
     grouping = group_rows(table, columns, patients, None if ids is None else ids.name)
     audit = audit_table(table, columns, grouping, labels, hints.keep, set_aside)
-    return Prepared(candidates, labels, hints, columns, grouping, audit)
+    return Prepared(candidates, table, labels, hints, all_hints, columns, grouping, audit)
+
+
+def frame_of(
+    source: Table, sheet: str | None, header: bool | None, decimal: str | None, id: str | None
+) -> pl.DataFrame:
+    if is_path(source):
+        return read_table(
+            source, sheet=sheet, header=header, decimal=decimal, text=each_spelled(id)
+        )
+    return as_frame(source)
 
 
 def _matching(patterns: list[str], names: list[str], option: str) -> list[str]:

@@ -1,15 +1,12 @@
 """`evorisk show`."""
 
 from dataclasses import dataclass
-from os import PathLike
-from typing import Any
 
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
 from evorisk.errors import listed
-from evorisk.models.base import RiskClassifier
 from evorisk.models.provenance import Provenance
-from evorisk.storage.model_file import load
+from evorisk.storage.model_file import Saved, opened
 from evorisk.tables.spelling import spelled
 
 
@@ -30,7 +27,7 @@ class Description:
     columns: tuple[NeededColumn, ...]
 
 
-def show(model: RiskClassifier[Any] | str | PathLike[str]) -> Description:
+def show(model: Saved) -> Description:
     """Return a model's formula, its origin and the columns that it needs, the most important first.
 
     Examples
@@ -40,8 +37,7 @@ def show(model: RiskClassifier[Any] | str | PathLike[str]) -> Description:
     >>> evorisk.show(model).formula.splitlines()[0]
     'risk = 1 / (1 + exp(-score))'
     """
-    if isinstance(model, str | PathLike):
-        model = load(model)
+    model = opened(model)
     columns, importance = {column.name: column for column in model.columns_}, model.importance_
     needed = [
         NeededColumn(name, columns[name].kind, importance.get(name), _accepts(columns[name]))

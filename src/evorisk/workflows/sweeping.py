@@ -15,7 +15,7 @@ from evorisk.reports.page import document_page
 from evorisk.reports.sweep import sweep_csv, sweep_document
 from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.studies.sweep import COSTS, Design, Sweep, grid_arms, run_sweep
-from evorisk.workflows.enrolment import Progress, check_run, check_validation, enrol
+from evorisk.workflows.enrolment import Progress, check_run, check_share, enrol
 from evorisk.workflows.preparation import Table, TableOptions
 from evorisk.workflows.settings import PriceList, check_settings, price_settings
 
@@ -74,7 +74,7 @@ def sweep(
     if not all(map(len, [costs, *grid.values()])):
         raise InputError("Give at least one cost, and one value of each setting.")
     check_runs(runs)
-    check_validation(2, holdout, optional=False)
+    check_share("--holdout", holdout, 0.25)
     check_run(seed, threads)
     outputs = Outputs(out, OUTPUTS, force)
     progress("Reading the table", 0)

@@ -14,7 +14,8 @@ from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
 from evorisk.models.base import RiskClassifier
 from evorisk.models.formula.finishing import finish
-from evorisk.models.formula.formula import Formula
+from evorisk.models.formula.formula import Formula, Step
+from evorisk.models.parts import Part
 from evorisk.models.sample import Sample
 from evorisk.scoring.odds import risks_of
 
@@ -55,6 +56,8 @@ class FormulaClassifier(RiskClassifier[Formula]):
         ``1 / (1 + cost_ratio_)``.
     formulas_ : tuple of Formula
         The best formula of each size up to the chosen one; see `with_size`.
+    course_ : tuple of Step
+        The search's log loss and number of terms after each generation.
     columns_ : tuple of Column
         How each column is read.
 
@@ -96,7 +99,7 @@ class FormulaClassifier(RiskClassifier[Formula]):
         self.n_jobs = n_jobs
 
     def learn(self, sample: Sample, run: Run) -> Formula:
-        return self._search(sample, run, every_size=False)[-1]
+        return self._search(sample, run, every_size=False)[0][-1]
 
     def adopt(self, formulas: tuple[Formula, ...]) -> None:
         """Take the best formula of each size, with the last as the model."""
@@ -126,13 +129,23 @@ class FormulaClassifier(RiskClassifier[Formula]):
         return self.model_.n_symbols
 
     @property
+    def parts_(self) -> list[Part]:
+        return self.model_.parts(self.columns_)
+
+    @property
     def details_(self) -> dict[str, Any]:
         return {"n_terms": self.n_terms_, "n_symbols": self.n_symbols_}
 
     def _fit(self, sample: Sample, run: Run) -> None:
-        self.adopt(self._search(sample, run, every_size=True))
+        formulas, self.course_ = self._search(sample, run, every_size=True)
+        self.adopt(formulas)
 
-    def _search(self, sample: Sample, run: Run, *, every_size: bool) -> tuple[Formula, ...]:
+    def _rescale(self, intercept: float, slope: float) -> None:
+        self.adopt(tuple(formula.rescaled(intercept, slope) for formula in self.formulas_))
+
+    def _search(
+        self, sample: Sample, run: Run, *, every_size: bool
+    ) -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
         from evorisk.models.formula.search import TermSearch  # Only fitting loads Numba.
 
         self._check_counts(max_terms=1, population_size=2, generations=0)
@@ -150,10 +163,10 @@ class FormulaClassifier(RiskClassifier[Formula]):
             with run.interruptible():
                 for done, _ in enumerate(search.run(self.population_size, self.generations, pool)):
                     run.report((done + 1) / self.generations)
-                return finished()
-            return finished()
+                return finished(), tuple(search.course)
+            return finished(), tuple(search.course)
 
-    def _risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
+    def risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
         return risks_of(self.model_.sum(inputs, rows))
 
     def _lines(self) -> list[str]:

@@ -1,15 +1,17 @@
 """A finished formula: plain data, from which both its risks and its text come."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.columns.column import Column
+from evorisk.columns.rounding import significant
 from evorisk.expressions.operators import Binding
 from evorisk.expressions.programs import Program, evaluate
 from evorisk.expressions.text import phrase
+from evorisk.models.parts import Part
 from evorisk.models.wording import input_phrases, logistic_lines
 
 
@@ -17,6 +19,14 @@ from evorisk.models.wording import input_phrases, logistic_lines
 class Term:
     weight: float
     program: Program
+
+
+@dataclass(frozen=True)
+class Step:
+    """Where the search stood after one generation."""
+
+    log_loss: float
+    terms: int
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,17 @@ class Formula:
             scores += term.weight * evaluate(term.program, inputs)
         return scores
 
-    def lines(self, columns: Sequence[Column]) -> list[str]:
+    def rescaled(self, intercept: float, slope: float) -> "Formula":
+        terms = tuple(Term(significant(slope * t.weight, 5), t.program) for t in self.terms)
+        intercept = round(intercept + slope * self.intercept, 3) + 0.0
+        return replace(self, intercept=intercept, terms=terms)
+
+    def parts(self, columns: Sequence[Column]) -> list[Part]:
         inputs = input_phrases(columns)
-        texts = [(t.weight, phrase(t.program, inputs).within(Binding.PRODUCT)) for t in self.terms]
-        return logistic_lines(self.intercept, texts)
+        return [
+            Part(phrase(term.program, inputs).within(Binding.PRODUCT), term.weight, term.program)
+            for term in self.terms
+        ]
+
+    def lines(self, columns: Sequence[Column]) -> list[str]:
+        return logistic_lines(self.intercept, [(p.weight, p.label) for p in self.parts(columns)])

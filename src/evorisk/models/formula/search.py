@@ -23,6 +23,7 @@ from evorisk.expressions.interpreter import to_blocks
 from evorisk.expressions.programs import Program, inputs_of, variable
 from evorisk.models.formula.breeding import breed
 from evorisk.models.formula.draft import Draft
+from evorisk.models.formula.formula import Step
 from evorisk.models.formula.score_test import ScoreTest
 from evorisk.models.vocabulary import CARDS_PER_INPUT, vocabulary_of
 
@@ -66,6 +67,7 @@ class TermSearch:
         self, entries: Sequence[Input], inputs: Floats, cases: Flags, max_terms: int, seed: int
     ) -> None:
         self.records: dict[int, Record] = {}
+        self.course: list[Step] = []
         self._inputs, self._cases, self._max_terms = inputs, cases.astype(np.float64), max_terms
         self._vocabulary = vocabulary_of(entries, inputs, examples=inputs[:, :0])
         self._blocks = to_blocks(inputs, inputs[:, 0])
@@ -103,6 +105,8 @@ class TermSearch:
             self._improve(generation.individuals[:_ELITES], _MOVES)
             self._set_rent()
             self._draw_examples()
+            loss = self._draft.fit.loss / (2 * len(self._cases))
+            self.course.append(Step(round(loss, 5), len(self._draft.terms)))
             yield
             idle = idle + 1 if self._draft is before else 0
             if idle >= patience and len(self._draft.terms) <= self._max_terms:

@@ -46,6 +46,11 @@ class Network:
     def scores(self, inputs: Floats) -> Floats:
         return self.scaling.map(lambda table: log_odds(np, self.weights, table), inputs)
 
+    def rescaled(self, intercept: float, slope: float) -> "Network":
+        matrix, bias = (np.float32(slope) * part for part in self.weights.output)
+        output = Dense(matrix, bias + np.array([0, intercept], np.float32))
+        return Network(self.scaling, self.weights._replace(output=output))
+
 
 def log_odds(xp: ModuleType, weights: Weights, table: Any) -> Any:
     """Run rows through the network. A softmax of two outputs depends only on their difference."""

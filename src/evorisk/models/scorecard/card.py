@@ -1,15 +1,19 @@
 """A finished scorecard: lines with points, and a risk for each total."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logit
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.cells import SCALES
 from evorisk.columns.column import Column, all_inputs
+from evorisk.columns.rounding import rounded_risk
+from evorisk.expressions.operators import Op
+from evorisk.expressions.programs import Program, apply, constant, variable
+from evorisk.models.parts import Part
 from evorisk.models.wording import level_text, name_text
+from evorisk.scoring.odds import log_odds_of, risks_of
 from evorisk.tables.spelling import spelled
 
 
@@ -21,6 +25,11 @@ class Line:
     cut: float
     above: bool
     points: int
+
+    @property
+    def program(self) -> Program:
+        comparison = Op.ABOVE if self.above else Op.AT_MOST
+        return apply(comparison, variable(self.input), constant(self.cut))
 
     def condition(self, columns: Sequence[Column]) -> str:
         entry = all_inputs(columns)[self.input]
@@ -59,7 +68,14 @@ class Scorecard:
         return np.array(self.table)[totals(self.items, inputs, rows)]
 
     def scores(self, inputs: Floats) -> Floats:
-        return np.asarray(logit(self.risks(inputs, inputs.shape[1])))
+        return log_odds_of(self.risks(inputs, inputs.shape[1]))
+
+    def rescaled(self, intercept: float, slope: float) -> "Scorecard":
+        risks = risks_of(intercept + slope * log_odds_of(np.array(self.table)))
+        return replace(self, table=tuple(map(rounded_risk, risks.tolist())))
+
+    def parts(self, columns: Sequence[Column]) -> list[Part]:
+        return [Part(line.condition(columns), line.points, line.program) for line in self.items]
 
     def lines(self, columns: Sequence[Column], threshold: float) -> list[str]:
         return [
@@ -71,7 +87,7 @@ class Scorecard:
             "risk, by total",
             *(
                 "    " + "".join(f"{t:>2}: {spelled(r):<10}" for t, r in row).rstrip()
-                for row in _in_fives(list(enumerate(self.table)))
+                for row in _in_threes(list(enumerate(self.table)))
             ),
             self.advice(threshold),
         ]
@@ -89,5 +105,5 @@ def totals(items: Sequence[Line], inputs: Floats | Mapping[int, Floats], rows: i
     return points
 
 
-def _in_fives(cells: list[tuple[int, float]]) -> list[list[tuple[int, float]]]:
-    return [cells[start : start + 5] for start in range(0, len(cells), 5)]
+def _in_threes(cells: list[tuple[int, float]]) -> list[list[tuple[int, float]]]:
+    return [cells[start : start + 3] for start in range(0, len(cells), 3)]

@@ -171,6 +171,12 @@ class CSGAClassifier(EvolvedClassifier[Scorecard]):
         tariff = Tariff.of(self.prices or {}, sample.columns, SMALL_PRICE)
         return CardSearch(sample, cost_ratio, tariff, Settings.of(self), seed)
 
+    def _rescale(self, intercept: float, slope: float) -> None:
+        super()._rescale(intercept, slope)
+        self.offers_ = tuple(
+            replace(offer, card=offer.card.rescaled(intercept, slope)) for offer in self.offers_
+        )
+
     def _explore(self, search: Any, run: Run) -> None:
         cards = {self.model_.price: self.model_}
         offers: list[Offer] = []

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from evorisk.arrays import Floats, Integers
-from evorisk.columns.rounding import significant
+from evorisk.columns.rounding import rounded_risk
 from evorisk.evolution.loop import Generation, evolve
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
@@ -138,10 +138,7 @@ class CardSearch(Search[bytes, Scorecard]):
 def _rounded(risks: Floats, threshold: float) -> tuple[float, ...]:
     """Keep two digits of a risk or of its complement, or more if that would move a decision."""
     for digits in range(2, 16):
-        table = [
-            significant(r, digits) if r < 0.9 else round(1 - significant(1 - r, digits - 1), 15)
-            for r in risks.clip(1e-6, 1 - 1e-6).tolist()
-        ]
+        table = [rounded_risk(risk, digits) for risk in risks.tolist()]
         if (np.sign(np.array(table) - threshold) == np.sign(risks - threshold)).all():
             break
     return tuple(table)

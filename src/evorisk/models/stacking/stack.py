@@ -1,7 +1,7 @@
 """A fitted stack: each fold's models, and the softmax layer over their mean scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,9 @@ class Stack:
 
     def scores(self, inputs: Floats) -> Floats:
         return self.layer.scores(self.outputs(inputs))
+
+    def rescaled(self, intercept: float, slope: float) -> "Stack":
+        return replace(self, layer=self.layer.rescaled(intercept, slope))
 
     def lines(self) -> list[str]:
         terms = zip(self.layer.weights, self.names, strict=True)

@@ -1,7 +1,7 @@
 """A fitted support vector machine: a weighted sum of kernels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -55,3 +55,6 @@ class Machine:
     def scores(self, inputs: Floats) -> Floats:
         sums = self.scaling.map(lambda rows: self.kernel(rows, self.anchors) @ self.weights, inputs)
         return sums + self.bias
+
+    def rescaled(self, intercept: float, slope: float) -> "Machine":
+        return replace(self, weights=slope * self.weights, bias=intercept + slope * self.bias)

@@ -12,6 +12,7 @@ from evorisk.expressions.operators import Binding
 from evorisk.expressions.programs import Program, evaluate, inputs_of, summands
 from evorisk.expressions.text import phrase
 from evorisk.models.calibration import Calibration
+from evorisk.models.parts import Part
 from evorisk.models.sample import Sample
 from evorisk.models.wording import RISK_LINE, input_phrases
 from evorisk.scoring.odds import risks_of
@@ -38,18 +39,26 @@ class Tree:
     def risks(self, inputs: Floats | Mapping[int, Floats], rows: int) -> Floats:
         return risks_of(self._log_odds(inputs, rows))
 
-    def lines(self, columns: Sequence[Column], threshold: float) -> list[str]:
+    def rescaled(self, intercept: float, slope: float) -> "Tree":
+        knots, log_odds = astuple(self.calibration)
+        moved = tuple(round(intercept + slope * value, 3) + 0.0 for value in log_odds)
+        return Tree(self.program, Calibration(knots, moved))
+
+    def parts(self, columns: Sequence[Column]) -> list[Part]:
         inputs = input_phrases(columns)
-        (_, first), *rest = summands(self.program)
+        return [
+            Part(phrase(term, inputs).within(Binding.PRODUCT), sign, term)
+            for sign, term in summands(self.program)
+        ]
+
+    def lines(self, columns: Sequence[Column], threshold: float) -> list[str]:
+        first, *rest = self.parts(columns)
         knots, log_odds = (", ".join(map(spelled, v)) for v in astuple(self.calibration))
         return [
             RISK_LINE,
             f"score = interp(tree, [{knots}], [{log_odds}])",
-            f"tree = {phrase(first, inputs).within(Binding.SUM)}",
-            *(
-                f"    {'+' if sign > 0 else '-'} {phrase(term, inputs).within(Binding.PRODUCT)}"
-                for sign, term in rest
-            ),
+            f"tree = {first.label}",
+            *(f"    {'+' if part.weight > 0 else '-'} {part.label}" for part in rest),
         ]
 
     def drawing(self, columns: Sequence[Column]) -> Branch:

@@ -7,12 +7,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evorisk.models.lineage import History
-from evorisk.reports.figures import GUIDE, LOGISTIC, MODEL, panels, shortened
+from evorisk.reports.figures.canvas import (
+    GUIDE,
+    LOGISTIC,
+    MODEL,
+    SERIES,
+    literal,
+    panels,
+    shortened,
+)
 from evorisk.studies.sweep import Sweep
 from evorisk.studies.trials import Arm
 
 EVOLUTION = [("Generation", "Cost per person"), ("Generation", "Mean squared error")]
-_STYLES = ((MODEL, "o"), (LOGISTIC, "s"), ("#3f8f5b", "^"), ("#8a5aa8", "D"))
+_STYLES = (*zip(SERIES, "os^D", strict=False),)
 _MOST_COLUMNS = 15
 
 
@@ -42,14 +50,14 @@ def evolution_figure(sweep: Sweep, arms: Sequence[Arm]) -> Figure:
 
 
 def draw_evolution(axes: Sequence[Axes], histories: Sequence[History]) -> None:
-    """Draw the medians of `histories` on a pair of axes."""
+    """Draw the medians of `histories`: costs on the first axes, and errors on any second."""
     for side, name, label, colour, style in (
         (0, "median_cost", "The population's median", GUIDE, "--"),
         (0, "best_cost", "The fittest", MODEL, "-"),
         (1, "mse", "Training rows", MODEL, "-"),
         (1, "watched_mse", "Test rows", LOGISTIC, "--"),
     ):
-        if all(curves := [getattr(history, name) for history in histories]):
+        if side < len(axes) and all(curves := [getattr(history, name) for history in histories]):
             axes[side].plot(np.median(curves, axis=0), style, color=colour, label=label)
             axes[side].legend(frameon=False)
 
@@ -66,7 +74,7 @@ def importance_figure(sweep: Sweep, arms: Sequence[Arm]) -> Figure:
         ys = np.arange(len(top)) + 0.7 * ((place + 0.5) / len(arms) - 0.5)
         axes.hlines(ys, *np.quantile(shares, [0.25, 0.75], axis=0), color=colour)
         axes.plot(shares.mean(axis=0), ys, marker, color=colour, ms=4, label=arm.name)
-    axes.set_yticks(range(len(top)), map(shortened, top), parse_math=False)
+    axes.set_yticks(range(len(top)), map(shortened, top), **literal())
     axes.set(xlim=(0, None), ylim=(len(top) - 0.4, -0.6))
     axes.legend(frameon=False, loc="lower right", fontsize=9)
     return figure

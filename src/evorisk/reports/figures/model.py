@@ -1,0 +1,141 @@
+"""Plots that explain a model."""
+
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from evorisk.errors import InputError, choice
+from evorisk.expressions.drawing import Branch
+from evorisk.models.evolved import EvolvedClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
+from evorisk.models.tree.classifier import CSGPClassifier
+from evorisk.reports.figures.canvas import (
+    GUIDE,
+    LOGISTIC,
+    MODEL,
+    as_percent,
+    listing,
+    literal,
+    shortened,
+    single,
+    whole_numbers,
+)
+from evorisk.reports.figures.performance import validated
+from evorisk.reports.figures.sweep import draw_evolution
+from evorisk.reports.wording import BASELINES, METHODS
+from evorisk.studies.results import Results
+
+MOST_BARS = 15
+_LETTER, _LINE = 0.075, 0.3  # inches
+
+
+def response(results: Results, name: str) -> Figure:
+    """Plot the mean risk against one input, in its own units."""
+    everyone = results.portrait.responses
+    found = choice("name", name, {each.name: each for each in everyone})
+    figure = Figure(figsize=(2.6, 2.1))
+    axes = figure.add_axes((0.19, 0.23, 0.76, 0.73))
+    if isinstance(found.values[0], str):
+        crowded = len(found.values) * max(len(str(value)) for value in found.values) > 26
+        names = [shortened(str(value), 14) for value in found.values]
+        axes.plot(found.risks, "o", color=MODEL, markersize=5)
+        tilt: Any = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+        axes.set_xticks(range(len(names)), names, **tilt, **literal())
+        axes.set_xlim(-0.5, len(names) - 0.5)
+        if crowded:
+            axes.set_position((0.19, 0.45, 0.76, 0.51))
+    else:
+        axes.plot(found.values, found.risks, color=MODEL)
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axes.axhline(results.model.threshold_, color=GUIDE, linewidth=1, linestyle=":")
+    axes.set_ylim(0, min(1.1 * max(max(each.risks) for each in everyone), 1.02))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=8.5)
+    as_percent(axes.yaxis, 5)
+    figure.text(0.57, 0.03, shortened(name, 26), ha="center", fontsize=9.5, **literal())
+    return figure
+
+
+def importance(results: Results) -> Figure:
+    """Plot the largest shares of the model's importance."""
+    shares = dict(list(results.model.importance_.items())[:MOST_BARS])
+    figure, axes = listing(list(shares), "Share of importance")
+    axes.barh(range(len(shares)), list(shares.values()), 0.7, color=MODEL)
+    as_percent(axes.xaxis, 4)
+    return figure
+
+
+def accuracy_by_size(results: Results) -> Figure:
+    """Plot the cross-validated AUC of the model when it is cut down."""
+    summary = validated(results)
+    figure, axes = single(f"Most {METHODS[results.model.method].parts} kept", "AUC")
+    aucs = {size: auc for size, auc in summary.auc_by_size.items() if size}
+    axes.plot(list(aucs), list(aucs.values()), "o-", color=MODEL, ms=4, label=results.model.title)
+    if logistic := summary.baselines.get("logistic"):
+        axes.axhline(logistic.metrics.auc, color=LOGISTIC, ls="--", label=BASELINES["logistic"])
+    axes.xaxis.set_major_locator(whole_numbers())
+    axes.legend(frameon=False, fontsize=9)
+    return figure
+
+
+def search(results: Results) -> Figure:
+    """Plot the search's progress, on the fitted rows. For a stack it is the selection's."""
+    model = results.model
+    if isinstance(model, FormulaClassifier):
+        figure, axes = single("Generation", "Log loss")
+        axes.plot([step.log_loss for step in model.course_], color=MODEL)
+        terms = axes.twinx()
+        terms.plot([step.terms for step in model.course_], "--", color=GUIDE)
+        terms.set(ylabel="Terms (dashed)", ylim=(0, None))
+        terms.yaxis.set_major_locator(whole_numbers())
+        terms.spines["top"].set_visible(False)
+    elif isinstance(model, EvolvedClassifier):
+        figure, axes = single("Generation", "Cost per person")
+        draw_evolution([axes], [model.record_])
+    elif selection := getattr(model, "selection_", None):
+        figure, axes = single("Generation", "Fitness (higher is better)")
+        axes.plot([g.best for g in selection.generations], color=MODEL, label="Best subset")
+        axes.plot([g.mean for g in selection.generations], "--", color=GUIDE, label="Mean")
+        axes.legend(frameon=False)
+    else:
+        raise InputError("This model came from no search.")
+    return figure
+
+
+def tree(results: Results) -> Figure:
+    """Draw a CSGP model's tree."""
+    if not isinstance(model := results.model, CSGPClassifier):
+        raise InputError('Only the method "csgp" has a tree.')
+    return tree_figure(model.model_.drawing(model.columns_))
+
+
+def tree_figure(root: Branch) -> Figure:
+    """Give each leaf a line, and put each fork level with the middle of its children."""
+    figure, leaves, width = Figure(), 0, 8.0
+    axes = figure.add_axes((0, 0, 1, 1))
+
+    def draw(branch: Branch, x: float) -> float:
+        nonlocal leaves, width
+        label = shortened(branch.label, 90)
+        end = x + _LETTER * len(label) + 0.1
+        ys = [draw(child, end + 0.45) for child in branch.children]
+        y = (ys[0] + ys[-1]) / 2 if ys else (leaves := leaves + 1)
+        for child in ys:
+            axes.plot(
+                [end - 0.2, end + 0.2, end + 0.2, end + 0.4],
+                [y, y, child, child],
+                color=GUIDE,
+                lw=1,
+            )
+        box = {"boxstyle": "round,pad=0.3", "fc": MODEL if ys else "#f3f6f8", "ec": "none"}
+        colour = "white" if ys else "black"
+        axes.text(x, y, label, va="center", fontsize=9, bbox=box, color=colour, **literal())
+        width = max(width, end)
+        return y
+
+    draw(root, 0.1)
+    figure.set_size_inches(width, _LINE * (leaves + 0.4))
+    axes.set(xlim=(0, width), ylim=(leaves + 0.7, 0.3))
+    axes.set_axis_off()
+    return figure

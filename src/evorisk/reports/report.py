@@ -1,0 +1,40 @@
+"""`report.html`, for `fit` and `evaluate`."""
+
+from evorisk.reports.cohort import cohort_blocks, reading_blocks
+from evorisk.reports.document import Section
+from evorisk.reports.explanation import model_blocks
+from evorisk.reports.methods import methods_blocks
+from evorisk.reports.overview import overview
+from evorisk.reports.page import render
+from evorisk.reports.performance import performance_blocks, subgroup_blocks
+from evorisk.reports.stability import stability_blocks
+from evorisk.reports.transfer import recalibration_blocks, shift_blocks
+from evorisk.reports.tripod import tripod_blocks
+from evorisk.reports.wording import METHODS
+from evorisk.studies.results import Results
+
+_SECTIONS = {
+    "Performance": performance_blocks,
+    "Subgroups": subgroup_blocks,
+    "Shift": shift_blocks,
+    "Recalibration": recalibration_blocks,
+    "The model": model_blocks,
+    "Stability": stability_blocks,
+    "The cohort": cohort_blocks,
+    "How the table was read": reading_blocks,
+    "Methods": methods_blocks,
+    "TRIPOD+AI": tripod_blocks,
+}
+
+
+def report_page(results: Results) -> bytes:
+    sections = [Section(title, list(blocks(results))) for title, blocks in _SECTIONS.items()]
+    noun = "model" if results.model.parts_ is None else METHODS[results.model.method].noun
+    subject = f"Validation of a {noun} on another cohort" if results.transfer else f"Risk {noun}"
+    return render(
+        "report.html",
+        title=f"{subject}: {results.study.outcome.column}",
+        results=results,
+        overview=overview(results),
+        sections=[section for section in sections if section.blocks],
+    )

@@ -1,0 +1,160 @@
+"""Reduces a validation to aggregates, which say nothing of any one patient."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evorisk.arrays import Floats
+from evorisk.columns.column import FEWEST
+from evorisk.scoring import calibration, curves, metrics, ranking
+from evorisk.scoring.calibration import Band
+from evorisk.scoring.costs import threshold
+from evorisk.scoring.curves import Curve, Decisions
+from evorisk.scoring.intervals import Estimate, Statistic, differences, estimates
+from evorisk.scoring.metrics import Metrics
+from evorisk.scoring.unseen import Unseen
+from evorisk.studies.strata import Strata
+from evorisk.studies.validation import Validation
+
+_THRESHOLDS = 80
+
+
+@dataclass(frozen=True)
+class Performance:
+    """One model's figures. `estimates` lacks those that cannot be estimated."""
+
+    estimates: dict[str, Estimate]
+    roc: Curve
+    precision_recall: Curve
+    bands: Curve
+    calibration: Band | None
+    decisions: Decisions
+
+    @property
+    def metrics(self) -> Metrics:
+        return Metrics.of(self.estimates)
+
+
+@dataclass(frozen=True)
+class Stratum:
+    name: str
+    cases: int
+    non_cases: int
+    estimates: dict[str, Estimate]
+    calibration: Band | None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """How a model did on unseen rows.
+
+    Attributes
+    ----------
+    prevalence : the share of cases to which the figures apply.
+    differences : for each baseline, the model's figures less its own.
+    densities : of the risks of non-cases and of cases.
+    by_cost : the model's decisions at thresholds that are evenly spaced in log odds.
+    subgroups : each column's strata.
+    """
+
+    folds: int
+    rows: int
+    prevalence: float
+    cost_ratio: float
+    model: Performance
+    baselines: dict[str, Performance]
+    differences: dict[str, dict[str, Estimate]]
+    densities: tuple[Curve, Curve]
+    by_cost: Decisions
+    auc_by_size: dict[int, float]
+    by_fold: list[Stratum]
+    subgroups: dict[str, list[Stratum]]
+
+    @property
+    def cost_flagging_all(self) -> float:
+        return 1 - self.prevalence
+
+    @property
+    def cost_flagging_none(self) -> float:
+        return self.cost_ratio * self.prevalence
+
+    @property
+    def beats_chance(self) -> bool:
+        """Where there is no signal, folds that train on each other double an AUC's variance."""
+        auc = self.model.estimates["auc"]
+        return auc.value - (auc.value - auc.low) * (2**0.5 if self.folds > 1 else 1) > 0.5 + 1e-9
+
+
+def summarise(
+    validation: Validation, subgroups: Sequence[Strata] = (), sites: Strata | None = None
+) -> Summary:
+    rows, risks, cut = validation.rows, validation.risks, threshold(validation.rows.cost_ratio)
+    top = min(1.0, 1.1 * max(float(np.quantile(risks[rows.cases], 0.95)), cut))
+    reach = min(0.97, max(min(top, 0.6), 1.5 * cut, 1.5 * rows.prevalence))
+    thresholds = np.linspace(0, reach, _THRESHOLDS)[1:]
+    ratios = np.geomspace(rows.cost_ratio / 20, rows.cost_ratio * 20, _THRESHOLDS)
+
+    def performance(risks: Floats, found: dict[str, Statistic]) -> Performance:
+        return Performance(
+            estimates=estimates(rows, found),
+            roc=curves.roc(rows, risks),
+            precision_recall=curves.precision_recall(rows, risks),
+            bands=curves.bands(rows, risks),
+            calibration=calibration.smoothed(rows, risks),
+            decisions=curves.decisions(rows, risks, thresholds),
+        )
+
+    def divided(strata: Strata) -> list[Stratum]:
+        members = [strata.members == place for place in range(len(strata.names))]
+        named = zip(strata.names, members, strict=True)
+        return [_stratum(name, rows.rows(m), risks[m]) for name, m in named if m.any()]
+
+    own = statistics(rows, risks)
+    others = {name: statistics(rows, given) for name, given in validation.baselines.items()}
+    folds = int(rows.folds.max()) + 1
+    names = sites.names if sites else tuple(f"Fold {fold + 1}" for fold in range(folds))
+    return Summary(
+        folds=folds,
+        rows=len(risks),
+        prevalence=rows.prevalence,
+        cost_ratio=rows.cost_ratio,
+        model=performance(risks, own),
+        baselines={n: performance(validation.baselines[n], found) for n, found in others.items()},
+        differences={name: differences(rows, own, found) for name, found in others.items()},
+        densities=(curves.density(risks[~rows.cases], top), curves.density(risks[rows.cases], top)),
+        by_cost=curves.decisions(rows, risks, 1 / (1 + ratios)),
+        auc_by_size={
+            size: auc.value
+            for size, scores in validation.by_size.items()
+            if (auc := ranking.auc(rows, scores))
+        },
+        by_fold=divided(Strata("", names, rows.folds)) if folds > 1 else [],
+        subgroups={s.column: divided(s.rows(validation.tested)) for s in subgroups},
+    )
+
+
+def statistics(rows: Unseen, risks: Floats) -> dict[str, Statistic]:
+    """Return every figure of the report that these rows can give."""
+    line = calibration.line(rows, risks)
+    further = {
+        "average_precision": ranking.average_precision(rows, risks),
+        "calibration_intercept": calibration.intercept(rows, risks),
+        "calibration_slope": line[1] if line else None,
+    }
+    return metrics.statistics(rows, risks) | {name: s for name, s in further.items() if s}
+
+
+def _stratum(name: str, rows: Unseen, risks: Floats) -> Stratum:
+    """A figure that rests on under five patients of a class is unsound, and would expose them."""
+    sides = {"sensitivity": rows.cases, "specificity": ~rows.cases}
+    sound = [figure for figure, side in sides.items() if len(set(rows.groups[side])) >= FEWEST]
+    if len(sound) == 2:
+        found, curve = statistics(rows, risks), calibration.smoothed(rows, risks)
+    else:
+        found, curve = (
+            {n: s for n, s in metrics.statistics(rows, risks).items() if n in sound},
+            None,
+        )
+    cases = int(rows.cases.sum())
+    return Stratum(name, cases, len(risks) - cases, estimates(rows, found), curve)

@@ -1,0 +1,181 @@
+"""`evorisk evaluate`."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from evorisk.columns.hints import Hints
+from evorisk.columns.outcome import sides_in
+from evorisk.errors import InputError, suggestion
+from evorisk.files import Outputs, is_path
+from evorisk.models import screening
+from evorisk.models.base import RiskClassifier
+from evorisk.scoring.unseen import Unseen
+from evorisk.storage.model_file import Saved, opened, to_bytes
+from evorisk.studies import recalibration
+from evorisk.studies.cohort import Cohort
+from evorisk.studies.folds import plan_folds
+from evorisk.studies.performance import summarise
+from evorisk.studies.portrait import portray
+from evorisk.studies.results import Results
+from evorisk.studies.shift import shifts
+from evorisk.studies.transfer import Transfer, transfer_audit
+from evorisk.studies.validation import Validation
+from evorisk.tables.spelling import each_spelled, find_column
+from evorisk.workflows.enrolment import check_run, check_share, study_of, subgroups_of
+from evorisk.workflows.fitting import REPORTS
+from evorisk.workflows.preparation import Names, Table, frame_of, prepare
+
+_SAVED = "model.evorisk"
+
+
+def evaluate(
+    model: Saved,
+    table: Table,
+    *,
+    target: str | None = None,
+    positive: Any = (),
+    negative: Any = (),
+    id: str | None = None,
+    subgroups: Names = (),
+    prevalence: float | None = None,
+    recalibrate: bool = False,
+    keep: Names = (),
+    missing: Mapping[str, Any] | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    seed: int = 0,
+    out: str | PathLike[str] | None = None,
+    force: bool = False,
+) -> Results:
+    """Validate a fitted model on another cohort.
+
+    Parameters
+    ----------
+    model : a fitted evorisk classifier, or path
+    table : path, or pandas or polars frame
+    target, positive, negative, id
+        As for `fit`. By default, they are the model's.
+    prevalence : float, optional
+        The population's share of cases, if not the table's. The figures are reweighted to it.
+    recalibrate : bool
+        Refit the intercept and the slope of the risks, and cross-validate the gain. The new model
+        is `transfer.recalibrated.model` of the result.
+    keep : list of str
+        Columns to accept although they seem to be in other units.
+    out : path, optional
+        A folder for `report.html`, `results.json` and any recalibrated `model.evorisk`.
+    subgroups, missing, sheet, header, decimal, seed, force
+        As for `fit`.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> model = evorisk.fit(evorisk.simulate(1_000), target="Class", folds=0).model
+    >>> results = evorisk.evaluate(model, evorisk.simulate(2_000, seed=1))
+    >>> results.validation.model.estimates["auc"].low > 0.6
+    True
+    """
+    check_share("--prevalence", prevalence, 0.08)
+    check_run(seed, None)
+    if (
+        recalibrate
+        and out
+        and is_path(model)
+        and Path(out, _SAVED).resolve() == Path(model).resolve()
+    ):
+        raise InputError(f"--out would replace the model {model} itself. Choose another folder.")
+    outputs = Outputs(out, REPORTS | ({_SAVED: _local_model} if recalibrate else {}), force)
+    model = opened(model)
+    facts = model.provenance_
+    if not hasattr(model, "feature_names_in_"):
+        raise InputError("evaluate finds columns by name. Fit the model on a frame, not an array.")
+
+    frame = frame_of(table, sheet, header, decimal, id or facts.id_column)
+    model.read(frame.head(1).clear(1))  # Names any column that is lacking.
+    model, hints = _in_local_terms(model, frame, Hints(missing=missing or {}))
+    target = target or _fitted_target(frame, facts.outcome.column)
+    if not (each_spelled(positive) or each_spelled(negative)) and (
+        name := find_column(target, frame.columns)
+    ):
+        positive, negative = sides_in(frame[name], facts.outcome)
+    prepared = prepare(
+        frame,
+        target,
+        positive=positive,
+        negative=negative,
+        id=id or find_column(facts.id_column or "", frame.columns),
+        use=list(hints.keep),
+        keep=list(hints.keep),
+        kinds=hints.kinds,
+        missing=hints.missing,
+    )
+    assert prepared.labels is not None
+    cases, groups = prepared.labels.known_cases, prepared.grouping.numbers
+    cohort = Cohort(prepared.whole, cases, groups, prepared.all_hints)
+    strata = subgroups_of(cohort.table, subgroups, cohort.hints, groups)
+
+    readings, count = model.read(cohort.table)
+    screening.check_units(readings, each_spelled(keep))
+    rows = Unseen.of(cases, model.cost_ratio_, groups=groups).reweighted(prevalence)
+    risks = model.risks_from(model.encoded(readings), count)
+    validation, local = Validation(np.arange(count), rows, risks), None
+    if recalibrate:
+        remedy = "Leave out --recalibrate"
+        plan = plan_folds(cases, groups, recalibration.FOLDS, None, seed, remedy)
+        local = recalibration.recalibrate(model, validation, plan)
+    statuses = np.bincount(screening.statuses(readings, model.importance_, count), minlength=4)
+    transfer = Transfer(
+        shifts(readings), dict(zip(screening.Status, statuses.tolist(), strict=True)), local
+    )
+    audit = transfer_audit(prepared.audit, hints.keep, transfer, facts, cases)
+    results = Results(
+        study=study_of(table, cohort, prepared.labels, prepared.grouping, audit),
+        model=model,
+        portrait=portray(
+            model, cohort, prepared.columns, prepared.labels.outcome.column, prevalence
+        ),
+        validation=summarise(validation, strata),
+        prevalence=prevalence,
+        transfer=transfer,
+    )
+    outputs.write(results)
+    return results
+
+
+def _fitted_target(frame: pl.DataFrame, name: str) -> str:
+    if find_column(name, frame.columns) is None:
+        raise InputError(
+            f'The table lacks the model\'s outcome, "{name}". Name its column with --target. '
+            + suggestion(name, frame.columns)
+        )
+    return name
+
+
+def _in_local_terms(
+    model: RiskClassifier[Any], frame: pl.DataFrame, given: Hints
+) -> tuple[RiskClassifier[Any], Hints]:
+    """Teach a copy of the model this table's codes for blank, and say how it reads each column."""
+    kinds, missing, columns = {}, dict(given.resolved(frame.columns).missing), []
+    for column in model.columns_:
+        if column.name in model.required_columns_:
+            name = find_column(column.name, frame.columns) or column.name
+            missing[name] = (*column.missing_codes, *missing.get(name, ()))
+            kinds[name], column = column.hint, replace(column, missing_codes=missing[name])
+        columns.append(column)
+    model = copy(model)
+    model.columns_ = tuple(columns)
+    return model, Hints(kinds, missing, list(kinds))
+
+
+def _local_model(results: Results) -> bytes:
+    assert results.transfer is not None
+    assert results.transfer.recalibrated is not None
+    return to_bytes(results.transfer.recalibrated.model)
