@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from evorisk.workflows.demonstration import demo as demo
     from evorisk.workflows.evaluating import evaluate as evaluate
     from evorisk.workflows.explaining import explain as explain
+    from evorisk.workflows.exporting import export as export
     from evorisk.workflows.fitting import fit as fit
     from evorisk.workflows.prediction import predict as predict
     from evorisk.workflows.reproduction import reproduce as reproduce
@@ -46,6 +47,7 @@ _HOMES = {
     "demo": "workflows.demonstration",
     "evaluate": "workflows.evaluating",
     "explain": "workflows.explaining",
+    "export": "workflows.exporting",
     "fit": "workflows.fitting",
     "load": "storage.model_file",
     "predict": "workflows.prediction",

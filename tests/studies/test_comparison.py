@@ -21,7 +21,7 @@ def test_every_method_runs_with_and_without_selection_on_the_same_folds(cli, exa
     )
     reference = table.row(by_predicate=pl.col("auc_vs_reference").is_null(), named=True)
     fitted = evorisk.fit("t.csv", target="Class", cost=4, folds=2).validation
-    assert reference["auc"] == pytest.approx(fitted.logistic.metrics.auc)
+    assert reference["auc"] == pytest.approx(fitted.baselines["logistic"].metrics.auc)
     assert table.filter(method="formula", selection=0)["cost"].item() == fitted.model.metrics.cost
     others = table.drop_nulls("auc_vs_reference")
     np.testing.assert_allclose(

@@ -12,6 +12,7 @@ from typer import Option
 import evorisk
 from evorisk.cli import options, printing, studies
 from evorisk.cli.terminal import complain, progress_bar, say
+from evorisk.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -208,8 +209,39 @@ def predict(
             "yellow",
         )
     tell = complain if out is None else say
-    tell(printing.origin_sentence(fitted.provenance_))
+    tell(str(fitted.provenance_))
     tell(printing.counts_sentence(risks))
+
+
+@app.command()
+def export(
+    model: options.Model,
+    to: Annotated[
+        Literal["python", "r", "sql", "excel", "html", "latex"],
+        Option(help="The language or the program.", case_sensitive=False),
+    ],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Else standard output.")] = None,
+    table: Annotated[str, Option(metavar="NAME", help="For SQL: the table or view.")] = "patients",
+    dialect: Annotated[
+        Literal["sqlite", "postgres", "duckdb"], Option(help="For SQL.", case_sensitive=False)
+    ] = "sqlite",
+    id: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="For SQL: a column to carry along, in place of the model's ID."),
+    ] = None,
+    rows: Annotated[int, Option(metavar="N", help="For Excel: rows that get formulas.")] = 1_000,
+    force: options.Force = False,
+) -> None:
+    """Write a formula, a tree or a scorecard so that it runs without evorisk."""
+    if to == "excel" and out is None:
+        raise InputError("A workbook needs --out, such as --out risk.xlsx.")
+    content = evorisk.export(
+        model, to, out, table=table, dialect=dialect, id=id, rows=rows, force=force
+    )
+    if out is None and isinstance(content, str):
+        sys.stdout.buffer.write(content.encode())
+    else:
+        say(f"Export: {out}")
 
 
 for command in (studies.compare, studies.sweep, studies.reproduce):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from evorisk.cli.terminal import complain, say, tabulate
 
 if TYPE_CHECKING:
-    from evorisk.models.provenance import Provenance
     from evorisk.reports.document import Document, Grid
     from evorisk.studies.audit import Audit
     from evorisk.studies.findings import Finding
@@ -54,7 +53,7 @@ def print_evaluation(results: Results, out: Path) -> None:
     from evorisk.reports import summary, transfer
 
     _print_findings(results.findings)
-    say(f"{origin_sentence(results.model.provenance_)}\n")
+    say(f"{results.model.provenance_}\n")
     say(summary.cohort_sentence(results.study))
     _print_validation(results)
     if results.transfer and (local := results.transfer.recalibrated):
@@ -94,7 +93,7 @@ def print_document(document: Document, stem: Path) -> None:
 
 
 def print_description(description: Description) -> None:
-    say(f"{origin_sentence(description.provenance)}\n")
+    say(f"{description.provenance}\n")
     for text in filter(None, (description.formula, description.drawing)):
         say(f"{text}\n")
     rows = (
@@ -102,19 +101,6 @@ def print_description(description: Description) -> None:
         for c in description.columns
     )
     tabulate(("Needs", "Kind", "Importance", "Accepts"), rows, right=[2])
-
-
-def origin_sentence(facts: Provenance) -> str:
-    if facts.validation:
-        state = f"Its validated AUC is {facts.validation.auc:.3f}."
-    else:
-        state = f"It {'was interrupted, and ' * facts.interrupted}is not validated."
-    cohort = f"{facts.rows:,} rows with {facts.positives:,} cases"
-    if local := facts.recalibration:
-        state = f"It was recalibrated on {local.rows:,} other rows. {state}"
-    if local or facts.prevalence:
-        state += f" Its risks assume that {facts.assumed_prevalence:.1%} of people are cases."
-    return f"The model was fitted on {cohort} ({facts.outcome}). {state}"
 
 
 def counts_sentence(risks: Predictions) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 Reader = Callable[[str], tuple[float, ...] | None]
 
 DASHES = frozenset({"-", "--", "---", "–", "—", "/"})
-_COUNTLESS = ("tntc", "loaded", "too numerous to count", "innumerable", "packed", "full field")
+COUNTLESS = ("tntc", "loaded", "too numerous to count", "innumerable", "packed", "full field")
 
 # Each grade's value, and its spellings with the usual one first.
 SCALES: dict[str, dict[float, tuple[str, ...]]] = {
@@ -26,7 +26,7 @@ SCALES: dict[str, dict[float, tuple[str, ...]]] = {
         3: ("few",),
         4: ("moderate",),
         5: ("plenty", "many", "numerous", "abundant"),
-        6: _COUNTLESS,
+        6: COUNTLESS,
     },
 }
 
@@ -47,7 +47,7 @@ def read_number(text: str) -> tuple[float] | None:
         return ((float(match[1]) + float(match[2])) / 2,)
     if match := _AND_OVER.fullmatch(text):
         return (float(match[1]),)
-    return (math.inf,) if text in _COUNTLESS else None
+    return (math.inf,) if text in COUNTLESS else None
 
 
 def read_pressure(text: str) -> tuple[float, float] | None:

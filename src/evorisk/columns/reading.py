@@ -1,7 +1,7 @@
 """Reads a column's cells as its kind says."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -43,6 +43,10 @@ def key(text: str) -> str:
     if _PLAIN_NUMBER.fullmatch(text):
         return spelled(float(text))
     return text[:-1] if text.endswith(".") and text[:-1].isalpha() else text
+
+
+def plain_numbers(labels: Iterable[str]) -> list[float]:
+    return [float(text) for text in map(key, labels) if _PLAIN_NUMBER.fullmatch(text)]
 
 
 def factorize(series: pl.Series) -> tuple[list[str], Integers]:
@@ -145,7 +149,6 @@ def _as_typed(values: Floats) -> Floats:
 
 
 def _without_codes(column: Column, values: Floats, words: list[str], codes: Integers) -> Reading:
-    declared = [key(code) for code in column.missing_codes]
-    if numbers := [float(code) for code in declared if _PLAIN_NUMBER.fullmatch(code)]:
+    if numbers := plain_numbers(column.missing_codes):
         values = np.where(np.isin(values, numbers).any(axis=0), np.nan, values)
     return Reading(values, words, codes, np.isnan(values).all(axis=0) & (codes < 0))

@@ -19,10 +19,10 @@ class Phrase(NamedTuple):
 
 def phrase(program: Program, inputs: Sequence[Phrase]) -> Phrase:
     """Write `program`, with `inputs[i]` for input i."""
-    return fold(program, lambda i: inputs[i], lambda value: Phrase(spelled(value)), _operation)
+    return fold(program, lambda i: inputs[i], lambda value: Phrase(spelled(value)), operation)
 
 
-def _operation(op: Op, operands: list[Phrase]) -> Phrase:
+def operation(op: Op, operands: list[Phrase]) -> Phrase:
     operator = OPERATORS[op]
     if operator.binding is Binding.ATOM:
         return Phrase(operator.spelling.format(*(operand.text for operand in operands)))

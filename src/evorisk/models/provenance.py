@@ -45,3 +45,15 @@ class Provenance:
         """The share of people whom the risks take to have the disease."""
         cohort = self.recalibration or self
         return self.prevalence or cohort.positives / cohort.rows
+
+    def __str__(self) -> str:
+        if self.validation:
+            state = f"Its validated AUC is {self.validation.auc:.3f}."
+        else:
+            state = f"It {'was interrupted, and ' * self.interrupted}is not validated."
+        cohort = f"{self.rows:,} rows with {self.positives:,} cases"
+        if local := self.recalibration:
+            state = f"It was recalibrated on {local.rows:,} other rows. {state}"
+        if local or self.prevalence:
+            state += f" Its risks assume that {self.assumed_prevalence:.1%} of people are cases."
+        return f"The model was fitted on {cohort} ({self.outcome}). {state}"

@@ -14,7 +14,7 @@ from evorisk.errors import InputError
 from evorisk.tables.spelling import find_column, spelled
 
 SELDOM = 0.01  # the share of fitted rows below which a blank is unusual
-_MOST_UNUSUAL = 0.25  # of the model's importance
+MOST_UNUSUAL = 0.25001  # of the importance; the last digit keeps rounding from deciding a tie
 _FEWEST_TO_COMPARE = 5
 _MANY = 30
 
@@ -43,7 +43,7 @@ def statuses(
             unreadable |= unknown
         all_blank &= reading.blank
         unusual += importance[column.name] * absent
-    return np.select([unreadable, all_blank | (unusual > _MOST_UNUSUAL), outside], [3, 2, 1], 0)
+    return np.select([unreadable, all_blank | (unusual > MOST_UNUSUAL), outside], [3, 2, 1], 0)
 
 
 def notes(readings: Mapping[Column, Reading], rows: int) -> pl.Series:

@@ -1,6 +1,8 @@
 """Writes a table so that a spreadsheet shows its text as text."""
 
 import io
+from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -30,13 +32,20 @@ def to_xlsx(table: pl.DataFrame) -> bytes:
         sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         for column, series in enumerate(table):
-            sheet.write_string(0, column, series.name, bold)
-            write = sheet.write_string if series.dtype == pl.String else sheet.write_number
+            write_text(sheet, 0, column, series.name, bold)
+            write = partial(write_text, sheet) if series.dtype == pl.String else sheet.write_number
             for row, cell in enumerate(series, start=1):
                 if cell is not None:
                     write(row, column, cell)
         sheet.set_column(0, table.width - 1, 16)
     return buffer.getvalue()
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it as XML.
+        sheet.write_rich_string(row, column, "<", "r", text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _guarded(cells: pl.Series) -> pl.Series:

@@ -1,6 +1,6 @@
 """A finished scorecard: lines with points, and a risk for each total."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,15 +31,15 @@ class Line:
         comparison = Op.ABOVE if self.above else Op.AT_MOST
         return apply(comparison, variable(self.input), constant(self.cut))
 
-    def condition(self, columns: Sequence[Column]) -> str:
+    def condition(self, columns: Sequence[Column], named: Callable[[str], str] = name_text) -> str:
         entry = all_inputs(columns)[self.input]
         if entry.quantity is None:
             verb = "is" if self.above else "is not"
-            return f"{name_text(entry.column)} {verb} {level_text(entry.level or '')}"
+            return f"{named(entry.column)} {verb} {level_text(entry.level or '')}"
         scale = next(column.scale for column in columns if column.name == entry.column)
         grade = SCALES[scale].get(self.cut) if scale else None
         cut = level_text(grade[0]) if grade else spelled(self.cut)
-        return f"{name_text(entry.quantity.name)} {'above' if self.above else 'at most'} {cut}"
+        return f"{named(entry.quantity.name)} {'above' if self.above else 'at most'} {cut}"
 
 
 @dataclass(frozen=True)

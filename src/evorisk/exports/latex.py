@@ -1,0 +1,93 @@
+"""The model typeset, as a fragment for a paper."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evorisk.columns.cells import scale_order
+from evorisk.columns.column import Input, all_inputs
+from evorisk.exports.fields import printable
+from evorisk.exports.language import render
+from evorisk.exports.recipe import Recipe
+from evorisk.expressions.operators import OPERATORS, Binding, Op
+from evorisk.expressions.programs import fold
+from evorisk.expressions.text import Phrase, operation
+from evorisk.tables.spelling import spelled, tidy
+
+_ESCAPES = {
+    **{mark: f"\\{mark}" for mark in "#$%&_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*-"},  # These can join what precedes them.
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "≤": r"\ensuremath{\le}",
+    "≥": r"\ensuremath{\ge}",
+    "μ": r"\ensuremath{\mu}",
+}
+# Brackets around a condition make it 1 or 0, so it needs no others.
+_SPELLINGS = {
+    Op.MULTIPLY: r"{} \cdot {}",
+    Op.DIVIDE: r"\frac{{{}}}{{{}}}",
+    Op.LOG: r"\ln\left({}\right)",
+    Op.SQRT: r"\sqrt{{{}}}",
+    Op.MAX: r"\max\left({}, {}\right)",
+    Op.MIN: r"\min\left({}, {}\right)",
+    Op.ABOVE: r"\left[{} > {}\right]",
+    Op.AT_MOST: r"\left[{} \le {}\right]",
+    Op.AND: r"{} \cdot {}",
+}
+
+
+def to_latex(recipe: Recipe) -> str:
+    model = recipe.model
+    values: dict[str, Any] = {
+        "scale_order": scale_order,
+        "text": _text,
+        "number": _number,
+        "terms": list(_terms(recipe)),
+    }
+    if model.method == "csga":
+        values["lines"] = [(i.condition(model.columns_, str), i.points) for i in model.model_.items]
+    return render("model.tex", recipe, **values)
+
+
+def _terms(recipe: Recipe) -> Iterator[str]:
+    inputs = [_input(entry) for entry in all_inputs(recipe.model.columns_)]
+    for part in recipe.model.parts_ or ():
+        term = fold(part.program, inputs.__getitem__, _constant, _operation).within(Binding.PRODUCT)
+        weight = "" if abs(part.weight) == 1 else rf"{_number(abs(part.weight))} \cdot "
+        yield f"{'-' if part.weight < 0 else '+'} {weight}{term}"
+
+
+def _operation(op: Op, operands: list[Phrase]) -> Phrase:
+    if op in (Op.MULTIPLY, Op.AND):
+        return Phrase(
+            _SPELLINGS[op].format(*(p.within(Binding.PRODUCT) for p in operands)), Binding.PRODUCT
+        )
+    if OPERATORS[op].binding is Binding.SUM:
+        return operation(op, operands)
+    return Phrase(_SPELLINGS[op].format(*(operand.text for operand in operands)))
+
+
+def _input(entry: Input) -> Phrase:
+    if entry.quantity:
+        return Phrase(rf"\text{{{_text(entry.quantity.name)}}}")
+    state = "blank" if entry.level is None else f"``{_text(entry.level)}''"
+    return Phrase(rf"[\text{{{_text(entry.column)} is {state}}}]")
+
+
+def _constant(value: float) -> Phrase:
+    return Phrase(_number(value), Binding.SUM if value < 0 else Binding.ATOM)
+
+
+def _number(value: float) -> str:
+    digits, _, power = spelled(float(value)).partition("e")
+    return rf"{digits} \times 10^{{{int(power)}}}" if power else digits
+
+
+def _text(text: str) -> str:
+    return "".join(_ESCAPES.get(letter, letter) for letter in printable(tidy(text)))

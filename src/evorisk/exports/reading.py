@@ -1,0 +1,205 @@
+"""The steps that read one column's raw cell, as `predict` does or else not at all."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from evorisk.columns.cells import COUNTLESS, DASHES, SCALES
+from evorisk.columns.column import Column, Quantity
+from evorisk.columns.reading import key, plain_numbers
+from evorisk.exports.steps import (
+    NOTHING,
+    Cell,
+    Expression,
+    Step,
+    Words,
+    among,
+    both,
+    call,
+    cases,
+    either,
+    indicator,
+    when,
+    within,
+)
+from evorisk.expressions.operators import Op
+from evorisk.tables.spelling import BLANKS
+
+
+@dataclass(frozen=True)
+class Read:
+    """What one column gives.
+
+    Attributes
+    ----------
+    inputs : the values of the column's inputs.
+    unknown : whether a category's cell is no level of it.
+    """
+
+    inputs: list[Expression]
+    blank: Step
+    unreadable: Step
+    outside: Step
+    unknown: Expression = False
+
+
+def spellings(labels: Iterable[str], name: str = "") -> Words:
+    """List what the labels' cells may look like after a language has put them in lower case."""
+    texts = set()
+    for label in labels:
+        # SQLite lowers only ASCII, and few languages fold wide letters.
+        texts |= {key(label), label.lower(), label.encode().lower().decode()}
+        texts |= {
+            more for end in (".", "0", ".0", ".00") if key(more := key(label) + end) == key(label)
+        }
+    return Words(tuple(sorted(texts)), name)
+
+
+_BLANKS, _DASHES = spellings(BLANKS, "blanks"), spellings(DASHES, "dashes")
+
+
+def read(column: Column, cell: Cell, partner: tuple[Column, Cell] | None) -> Read:
+    tag = f"_{cell.index + 1}"
+    if column.kind == "category":
+        return _category(column, cell, tag)
+    text, raws, blank = _cell(column, cell, tag)
+    unreadable: Expression = call(
+        "not", either(blank, call("known", raws[0]), among(text, spellings(column.levels)))
+    )
+    if partner is not None:
+        visit_tag = f"_{partner[1].index + 1}"
+        _, (visit,), undated = _cell(*partner, visit_tag)
+        unreadable = either(unreadable, call("not", either(undated, call("known", visit))))
+        blank = Step(f"no_age{tag}", either(blank, undated))
+        days = call(Op.SUBTRACT, call("otherwise", visit, 0.0), call("otherwise", raws[0], 0.0))
+        raws = [Step(f"age{tag}", call("floor", call(Op.DIVIDE, days, 1_0000.0)))]
+
+    values = [
+        (
+            quantity,
+            Step(
+                f"filled{tag}{letter}",
+                when(blank, quantity.fill, call("otherwise", raw, quantity.fill)),
+            ),
+        )
+        for quantity, raw, letter in zip(column.quantities, raws, ("", "b"), strict=False)
+    ]
+    outside = either(
+        *(call("not", within(value, *quantity.accepted)) for quantity, value in values)
+    )
+    inputs = [
+        *(_clamped(quantity, value) for quantity, value in values),
+        *(indicator(among(text, spellings([level]))) for level in column.levels),
+        *[indicator(blank)] * column.marks_blanks,
+    ]
+    return Read(inputs, blank, Step(f"unreadable{tag}", unreadable), Step(f"outside{tag}", outside))
+
+
+def _category(column: Column, cell: Cell, tag: str) -> Read:
+    text = Step(f"text{tag}", call("text", cell))
+    codes = spellings(column.missing_codes)
+    blank = Step(f"blank{tag}", either(among(text, _BLANKS), among(text, codes)))
+    levels = [level for level in column.levels if key(level) not in codes.texts]
+    unknown = Step(f"unknown{tag}", call("not", either(blank, among(text, spellings(levels)))))
+
+    # An unknown level is scored, so it must surely be no other spelling of a known one.
+    labels = [*column.levels, *column.missing_codes]
+    doubtful = either(
+        call("not", call("plain", text)),
+        among(text, ("false", "true")),  # R and Excel turn some words into these.
+        any(map(str.isdigit, "".join(labels))) and call("contains", text, ","),
+        _is_one_of([Step(f"code{tag}", call("value", cell, text))], plain_numbers(labels)),
+    )
+    inputs = [
+        indicator(
+            either(
+                level in levels and among(text, spellings([level])),
+                level == column.fill_level and blank,
+            )
+        )
+        for level in column.levels
+    ]
+    return Read(
+        inputs=inputs + [indicator(blank)] * column.marks_blanks,
+        blank=blank,
+        unreadable=Step(f"unreadable{tag}", both(unknown, doubtful)),
+        outside=Step(f"outside{tag}", False),
+        unknown=unknown,
+    )
+
+
+def _cell(column: Column, cell: Cell, tag: str) -> tuple[Step, list[Step], Step]:
+    """Return a cell's text, its numbers (all known or all NOTHING), and whether it is blank."""
+    text, dashes = Step(f"text{tag}", call("text", cell)), _DASHES
+    raws: list[Expression]
+    if column.kind == "date":
+        text = _without_time(Step(text.name, call("date_text", cell)), tag)
+        raws = [_date(text, tag)]
+    elif column.kind == "pressure":
+        raws = _pressures(text, tag)
+    elif column.scale:
+        grades = SCALES[column.scale].items()
+        spelt = {v: spellings([*texts, *(f"({text})" for text in texts)]) for v, texts in grades}
+        raws = [cases(((among(text, words), float(v)) for v, words in spelt.items()), NOTHING)]
+        dashes = spellings(DASHES.difference(*(texts for _, texts in grades)))
+    else:
+        top = column.quantities[0].top
+        countless = top is not None and among(text, spellings(COUNTLESS, "countless"))
+        raws = [when(countless, top, call("value", cell, text))]
+    steps = [Step(f"value{tag}{letter}", raw) for raw, letter in zip(raws, ("", "b"), strict=False)]
+    blank = either(
+        among(text, _BLANKS),
+        among(text, dashes),
+        among(text, spellings(column.missing_codes)),
+        _is_one_of(steps, plain_numbers(column.missing_codes)),
+    )
+    return text, steps, Step(f"blank{tag}", blank)
+
+
+def _pressures(text: Step, tag: str) -> list[Expression]:
+    sides = (("systolic", "before"), ("diastolic", "after"))
+    high, low = (_number(name + tag, call(side, text, "/")) for name, side in sides)
+    sound = Step(f"sound{tag}", both(within(high, 10.0, 999.99), within(low, 0.0, 999.99)))
+    return [when(sound, part, NOTHING) for part in (high, low)]
+
+
+def _without_time(text: Step, tag: str) -> Step:
+    timed = both(among(call("mid", text, 11, 1), " t"), among(call("mid", text, 14, 1), ":"))
+    return Step(f"date{tag}", when(timed, call("mid", text, 1, 10), text))
+
+
+def _date(text: Step, tag: str) -> Expression:
+    """Read YYYY-MM-DD as the number YYYYMMDD."""
+    year, month, day = (
+        _number(name + tag, call("mid", text, start, length))
+        for name, start, length in (("year", 1, 4), ("month", 6, 2), ("day", 9, 2))
+    )
+    quarter = call(Op.DIVIDE, year, 4.0)
+    leap = both(call("equal", call("floor", quarter), quarter), within(year, 1901.0, 2099.0))
+    short = either(*(call("equal", month, number) for number in (4.0, 6.0, 9.0, 11.0)))
+    days = cases([(short, 30.0), (call("equal", month, 2.0), when(leap, 29.0, 28.0))], 31.0)
+    sound = both(
+        *(
+            among(call("mid", text, start, 1), [mark])
+            for start, mark in ((5, "-"), (8, "-"), (11, ""))
+        ),
+        within(year, 1000.0, 9999.0),
+        within(month, 1.0, 12.0),
+        within(day, 1.0, days),
+    )
+    months = call(Op.ADD, call(Op.MULTIPLY, year, 100.0), month)
+    return when(sound, call(Op.ADD, call(Op.MULTIPLY, months, 100.0), day), NOTHING)
+
+
+def _number(name: str, text: Expression) -> Step:
+    """Give a part of a cell's text as a number, and as -1 if it is none."""
+    number = Step(f"{name}_read", call("number", Step(f"{name}_text", text)))
+    return Step(name, call("otherwise", number, -1.0))
+
+
+def _is_one_of(values: Sequence[Step], numbers: Sequence[float]) -> Expression:
+    equal = (call("equal", call("otherwise", value, 0.0), n) for value in values for n in numbers)
+    return both(call("known", values[0]), either(*equal))
+
+
+def _clamped(quantity: Quantity, value: Step) -> Expression:
+    return call(Op.MIN, call(Op.MAX, value, quantity.clamp[0]), quantity.clamp[1])

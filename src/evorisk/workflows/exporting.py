@@ -1,0 +1,93 @@
+"""`evorisk export`."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from evorisk.errors import InputError, choice
+from evorisk.exports.calculator import to_html
+from evorisk.exports.excel import MOST_ROWS, to_excel
+from evorisk.exports.latex import to_latex
+from evorisk.exports.python import to_python
+from evorisk.exports.r import to_r
+from evorisk.exports.recipe import Recipe, recipe_of
+from evorisk.exports.sql import DIALECTS, to_sql
+from evorisk.files import check_writable, is_path, write_files
+from evorisk.storage.model_file import Saved, opened
+from evorisk.tables.spelling import each_spelled
+
+
+def export(
+    model: Saved,
+    to: str,
+    out: str | PathLike[str] | None = None,
+    *,
+    table: str = "patients",
+    dialect: str = "sqlite",
+    id: str | list[str] | None = None,
+    rows: int = 1_000,
+    force: bool = False,
+) -> str | bytes:
+    """Write a formula, a tree or a scorecard so that it runs without evorisk.
+
+    Parameters
+    ----------
+    model : a fitted evorisk classifier, or path
+    to : "python", "r", "sql", "excel", "html" or "latex"
+    out : path, optional
+    table, dialect
+        For SQL: the table or view to query, and "sqlite", "postgres" or "duckdb".
+    id : str or list of str, optional
+        For SQL: the columns to carry into the result. By default, the model's ID.
+    rows : int
+        For Excel: how many pasted rows get formulas.
+
+    Returns
+    -------
+    The export's text, or the workbook's bytes.
+
+    Examples
+    --------
+    >>> import evorisk
+    >>> model = evorisk.fit(evorisk.simulate(1_000), target="Class", folds=0).model
+    >>> evorisk.export(model, "sql", table="exams", dialect="duckdb").splitlines()[-2]
+    'SELECT risk, high_risk, status'
+    """
+    writers: dict[str, Callable[[Recipe], str | bytes]] = {
+        "python": to_python,
+        "r": to_r,
+        "sql": lambda recipe: to_sql(recipe, dialect.lower(), table, _ids(id, recipe)),
+        "excel": lambda recipe: to_excel(recipe, rows),
+        "html": to_html,
+        "latex": to_latex,
+    }
+    write = choice("--to", to.lower(), writers)
+    choice("--dialect", dialect.lower(), DIALECTS)
+    if not all(table.split(".")):
+        raise InputError(f'--table must be a name, or SCHEMA.NAME, not "{table}".')
+    if not 1 <= rows <= MOST_ROWS:
+        raise InputError(
+            f"--rows must be from 1 to {MOST_ROWS:,}, not {rows:,}. For more, use SQL."
+        )
+    if out is not None:
+        if is_path(model) and Path(out).resolve() == Path(model).resolve():
+            raise InputError(f"--out would replace the model {out} itself. Choose another name.")
+        if to.lower() == "excel" and Path(out).suffix.lower() != ".xlsx":
+            raise InputError(f"--out must end in .xlsx, and {Path(out).name} does not.")
+        check_writable([Path(out)], force=force)
+    model = opened(model)
+    if model.parts_ is None:
+        raise InputError(
+            f"A {model.title} model is no formula, so it cannot be exported. Score a table with "
+            "`evorisk predict`, or fit again with --method formula, csgp or csga."
+        )
+    content = write(recipe_of(model))
+    if out is not None:
+        write_files({Path(out): content.encode() if isinstance(content, str) else content})
+    return content
+
+
+def _ids(given: str | list[str] | None, recipe: Recipe) -> list[str]:
+    return list(
+        filter(None, each_spelled(recipe.model.provenance_.id_column if given is None else given))
+    )

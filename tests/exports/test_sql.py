@@ -1,0 +1,125 @@
+import csv
+import io
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import evorisk
+
+TABLE = 'the "exams"; --'
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def creation(names, types):
+    columns = ", ".join(f"{quoted(name)} {types.get(name, types[None])}" for name in names)
+    return f"CREATE TABLE {quoted(TABLE)} (n INTEGER, {columns})"
+
+
+def query(trial, dialect):
+    return evorisk.export(trial.model, "sql", table=TABLE, dialect=dialect, id="n")
+
+
+def native_types(trial):
+    """Types that the first 58 rows fit: floats of single precision, integers and dates."""
+    names = trial.rows.columns
+    return {
+        None: "TEXT",
+        names[0]: "DATE",
+        names[1]: "TIMESTAMP",
+        names[3]: "REAL",
+        names[7]: "INTEGER",
+    }
+
+
+def run_in_process(connection, trial, dialect, rows, types):
+    with closing(connection):
+        connection.execute(creation(trial.rows.columns, types))
+        marks = ", ".join("?" * (1 + trial.rows.width))
+        values = [(n, *row) for n, row in enumerate(rows)]
+        connection.executemany(f"INSERT INTO {quoted(TABLE)} VALUES ({marks})", values)
+        return [row[1:] for row in sorted(connection.execute(query(trial, dialect)).fetchall())]
+
+
+def test_sqlite_with_text_and_with_numbers(trial):
+    typed = [[str(c) if hasattr(c, "year") else c for c in row.values()] for row in trial.typed()]
+    for rows, kind in ((trial.rows.rows(), "TEXT"), (typed, ""), (typed, "NUMERIC")):
+        trial.check(
+            run_in_process(sqlite3.connect(":memory:"), trial, "sqlite", rows, {None: kind})
+        )
+
+
+def test_sqlite_does_not_take_a_missing_column_for_a_string(trials):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute(creation(trials["formula8"].rows.columns[:-1], {None: "TEXT"}))
+        with pytest.raises(sqlite3.OperationalError, match="no such column"):
+            connection.execute(query(trials["formula8"], "sqlite"))
+
+
+def test_duckdb_with_text_and_with_its_own_types(trial):
+    for rows, types in ((slice(None), {None: "TEXT"}), (slice(58), native_types(trial))):
+        cells = trial.rows[rows].rows()
+        trial.check(run_in_process(duckdb.connect(), trial, "duckdb", cells, types), rows)
+
+
+@pytest.fixture(scope="module")
+def postgres(program):
+    """Run a server that listens only on a socket in its own folder. It refuses to run as root."""
+    debian = os.pathsep.join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))
+    initdb, control, psql = (program(name, debian) for name in ("initdb", "pg_ctl", "psql"))
+    owner = {"user": "nobody"} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        if owner:
+            shutil.chown(folder, "nobody")
+
+        def run(*command):
+            subprocess.run(
+                [*command, "-D", "data"], cwd=folder, check=True, stdout=subprocess.DEVNULL, **owner
+            )
+
+        def execute(script):
+            command = [
+                psql,
+                "-h",
+                folder,
+                "-U",
+                "tester",
+                "-Xqt",
+                "--csv",
+                "-v",
+                "ON_ERROR_STOP=1",
+                "postgres",
+            ]
+            environment = os.environ | {"PGCLIENTENCODING": "UTF8"}
+            return subprocess.check_output(command, input=script, encoding="utf-8", env=environment)
+
+        run(initdb, "-A", "trust", "-U", "tester", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")
+        run(control, "start", "-w", "-l", "log", "-o", f"-k {folder} -c listen_addresses=''")
+        try:
+            yield execute
+        finally:
+            run(control, "stop", "-m", "immediate")
+
+
+def test_postgres_with_text_and_with_its_own_types(trial, postgres):
+    for rows, types in ((slice(None), {None: "TEXT"}), (slice(58), native_types(trial))):
+        cells = trial.rows[rows].with_row_index().write_csv(include_header=False)
+        output = postgres(
+            f"BEGIN; {creation(trial.rows.columns, types)};\n"
+            f"COPY {quoted(TABLE)} FROM STDIN CSV;\n{cells}\\.\n"
+            f"SET standard_conforming_strings = {'off' if len(types) > 1 else 'on'};\n"
+            f"{query(trial, 'postgres')}"
+        )
+        answers = sorted(csv.reader(io.StringIO(output)), key=lambda row: int(row[0]))
+        trial.check(
+            [(float(r), int(f), s) if r else (None, None, s) for _, r, f, s in answers], rows
+        )
