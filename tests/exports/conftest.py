@@ -35,7 +35,7 @@ ODD_CELLS = {
 RAW_FORMS = {
     WAIST: ["<80", "80-90", "85%", "８５"],
     TG: ["1.5e0"],
-    WARD: ["ÄRZTE", "＊"],
+    WARD: ["ÄRZTE", "＊", "1", "true"],
     CODE: ["01", "１"],
     "BP": ["120/80 mmHg"],
     "Date of birth": ["3 Apr 1950", "1950/04/03"],
@@ -154,6 +154,11 @@ def rows_for(model, table, rng):
             if (op, following) == (Op.INPUT, Op.CONSTANT):
                 edges.append((entries[index], cut))
     changes += [{e.column: f"{value:g}"} for e, value in edges if e.column in (WAIST, TG, COUNT)]
+    changes += [
+        {TG: repr(float(np.float32(v)))}
+        for e, v in edges[::-1]
+        if e.column == TG and v not in e.quantity.accepted
+    ]
     changes += [{"BP": f"{v:g}/80"} for e, v in edges if e.name == "systolic of BP" and v >= 10]
     changes += [{"Date of birth": "1950-06-15", table.columns[1]: f"2020-06-{d}"} for d in (14, 15)]
     odd, raw = (

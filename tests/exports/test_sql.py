@@ -9,6 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 import duckdb
+import pandas as pd
+import polars as pl
 import pytest
 
 import evorisk
@@ -123,3 +125,12 @@ def test_postgres_with_text_and_with_its_own_types(trial, postgres):
         trial.check(
             [(float(r), int(f), s) if r else (None, None, s) for _, r, f, s in answers], rows
         )
+
+
+def test_sqlite_reads_its_own_booleans(exams):
+    table = exams.select("Waistline", smokes=pl.col("Class").shuffle(seed=0) + pl.col("Class") > 0)
+    model = evorisk.FormulaClassifier(generations=0).fit(table, exams["Class"])
+    with closing(sqlite3.connect(":memory:")) as connection:
+        pd.DataFrame(table.to_dict(as_series=False)).to_sql("patients", connection)
+        risks = [risk for risk, _, _ in connection.execute(evorisk.export(model, "sql"))]
+    assert risks == pytest.approx(model.assess(table)["risk"].to_list())

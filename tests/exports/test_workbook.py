@@ -36,9 +36,9 @@ def calculated(trials, program, tmp_path_factory):
                 cell.value, cell.number_format = cell.value / 100, "0.00%"
         book.save(folder / f"{name}.xlsx")
     (folder / "empty.xlsx").write_bytes(evorisk.export(trials["card"].model, "excel", rows=2))
-    book = openpyxl.load_workbook(folder / "card.xlsx", rich_text=True)
-    for cell in book["Table"][1][4:]:
-        cell.value = cell.value and "renamed"
+    book = openpyxl.load_workbook(folder / "empty.xlsx", rich_text=True)
+    for heading in book["Table"][1][3:-1]:  # A narrower table leaves the last heading standing.
+        put(book["Table"], 2, heading.column, trials["card"].rows[str(heading.value)][0])
     book.save(folder / "lacking.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]

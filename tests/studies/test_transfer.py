@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import evorisk
 from evorisk import InputError
+from evorisk.reports.overview import overview
 
 USED = ["Waistline", "TG", "GLU", "Sex"]
 
@@ -107,3 +108,8 @@ def test_a_table_that_cannot_validate_the_model_is_refused(
 ):
     with pytest.raises(InputError, match=message):
         evorisk.evaluate(fitted, change(elsewhere), **options)
+
+
+def test_an_outcome_that_is_coded_the_other_way_is_called_so(fitted, elsewhere):
+    doubts = overview(evorisk.evaluate(fitted, elsewhere, positive="no")).doubts
+    assert "ranks cases below non-cases" in doubts[0]

@@ -12,6 +12,7 @@ from evorisk.reports.overview import overview
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.folds import plan_folds
 from evorisk.studies.procedure import Procedure
+from evorisk.studies.strata import strata_of
 from evorisk.studies.validation import validate
 
 
@@ -148,7 +149,8 @@ def test_the_spline_baseline_finds_a_curve_that_a_line_cannot():
         ({"sensitivity": 0.9, "cost": 3}, "not both"),
         ({"split_by": "Sex", "holdout": 0.2}, "sets the folds"),
         ({"split_by": "TG"}, "too many to divide"),
-        ({"split_by": "Class"}, "no column"),
+        ({"split_by": "Class"}, "both --target and"),
+        ({"subgroups": "class"}, "both --target and"),
         ({"subgroups": "Sexx"}, 'Did you mean "Sex"'),
         ({"subgroups": "Sex", "folds": 0}, "needs a validation"),
         ({"bootstrap": -1}, "from 2 to"),
@@ -157,3 +159,24 @@ def test_the_spline_baseline_finds_a_curve_that_a_line_cannot():
 def test_options_that_cannot_work_are_refused(exams, options, message):
     with pytest.raises(InputError, match=message):
         evorisk.fit(exams, target="Class", **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (
+            ["1", "2", "TNTC", "not detected", None] * 20,
+            ("1", "2", "TNTC", "not detected", "(blank)"),
+        ),
+        ([0] * 85 + [*range(1, 16)], ("0", "over 0")),
+        (["+", "-"] * 49 + ["++", "±"], ("-", "+", "(rare values)")),
+    ],
+)
+def test_subgroups_are_named_as_their_cells_are(cells, names):
+    strata = strata_of(pl.DataFrame({"x": cells}), "x", Hints(), np.arange(100), banded=True)
+    assert (strata.names, set(strata.members)) == (names, set(range(len(names))))
+
+
+def test_a_tiny_test_set_leads_the_report(exams):
+    results = evorisk.fit(exams[:200], holdout=0.1, **QUICK)
+    assert any("under 20 cases" in doubt for doubt in overview(results).doubts)

@@ -84,6 +84,8 @@ def read_cells(column: Column, series: pl.Series) -> Reading:
         elif column.kind == "category" or text not in cells.DASHES:
             codes[position] = places.setdefault(text, len(places))
             words += [tidy(texts[position])] * (len(places) - len(words))
+    if column.kind == "number":
+        values[0] = _as_typed(values[0])
     return _without_codes(column, values[:, rows], words, codes[rows])
 
 

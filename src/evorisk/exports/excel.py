@@ -17,7 +17,8 @@ from evorisk.tables.writing import write_text
 MOST_ROWS = 10_000
 _LONGEST = 8_192  # letters in a formula
 _FIRST_FIELD = 7  # the row of the sheet for one patient
-_PASTED, _HEADINGS = "Table!$D:$AMJ", "Table!$D$1:$AMJ$1"
+_PASTED = "Table!$D:$AMJ"
+_HEADINGS = f"INDEX({_PASTED},1,0)"
 _BLUE, _RED, _PALE, _GREY = "#0b6e99", "#b23a48", "#fff9e5", "#55626d"
 
 
@@ -116,10 +117,14 @@ class _Book:
             )
             exact, alike = (f"MATCH(TRUE,{test},0)" for test in tests)
             steps.write_array_formula(0, place, 0, place, f"=IFERROR({exact},{alike})", None, "")
-            cells.append(f"INDEX({_PASTED},ROW(),${xl_col_to_name(place)}$1)")
+            position = f"${xl_col_to_name(place)}$1"
+            cells.append(f"INDEX({_PASTED},ROW(),{position})")
+            # A heading with nothing below it or to its right is left over from before the paste.
+            onward = f"INDEX({_PASTED},2,{position}):INDEX({_PASTED},{rows + 1},COLUMNS({_PASTED}))"
+            _write(steps, 1, place, f"IFERROR(SIGN(COUNTA({onward})),0)")
         self._write_steps("TableSteps", cells, rows)
 
-        found = f"COUNT(TableSteps!{xl_range_abs(0, 0, 0, max(len(fields) - 1, 0))})"
+        found = f"SUM(TableSteps!{xl_range_abs(1, 0, 1, len(fields) - 1)})" if fields else "0"
         empty, lacking = f"COUNTA(INDEX({_PASTED},ROW(),0))=0", f"{found}<{len(fields)}"
         for column, step in enumerate(self._recipe.answers):
             sheet.write_string(0, column, step.name, self._heading(_BLUE))

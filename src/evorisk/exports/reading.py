@@ -1,5 +1,6 @@
 """The steps that read one column's raw cell, as `predict` does or else not at all."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -87,7 +88,7 @@ def read(column: Column, cell: Cell, partner: tuple[Column, Cell] | None) -> Rea
         *(call("not", within(value, *quantity.accepted)) for quantity, value in values)
     )
     inputs = [
-        *(_clamped(quantity, value) for quantity, value in values),
+        *(_input(column, quantity, value) for quantity, value in values),
         *(indicator(among(text, spellings([level]))) for level in column.levels),
         *[indicator(blank)] * column.marks_blanks,
     ]
@@ -98,25 +99,25 @@ def _category(column: Column, cell: Cell, tag: str) -> Read:
     text = Step(f"text{tag}", call("text", cell))
     codes = spellings(column.missing_codes)
     blank = Step(f"blank{tag}", either(among(text, _BLANKS), among(text, codes)))
-    levels = [level for level in column.levels if key(level) not in codes.texts]
-    unknown = Step(f"unknown{tag}", call("not", either(blank, among(text, spellings(levels)))))
+    spelt = {level: [level] * (key(level) not in codes.texts) for level in column.levels}
+    if set(map(key, spelt)) == {"false", "true"}:  # SQLite has no other form of them.
+        spelt = {level: [level, str(int(key(level) == "true"))] for level in spelt}
+    labels = [label for each in spelt.values() for label in each]
+    unknown = Step(f"unknown{tag}", call("not", either(blank, among(text, spellings(labels)))))
 
-    # An unknown level is scored, so it must surely be no other spelling of a known one.
-    labels = [*column.levels, *column.missing_codes]
+    # An unknown level is scored, so it must surely be no other spelling or code of a known one.
+    code = Step(f"code{tag}", call("value", cell, text))
+    numbers = plain_numbers([*labels, *column.missing_codes])
+    coded = len(plain_numbers(column.levels)) == len(column.levels)
     doubtful = either(
         call("not", call("plain", text)),
-        among(text, ("false", "true")),  # R and Excel turn some words into these.
+        among(text, ("false", "true")),  # R, DuckDB and Excel turn some words into these.
         any(map(str.isdigit, "".join(labels))) and call("contains", text, ","),
-        _is_one_of([Step(f"code{tag}", call("value", cell, text))], plain_numbers(labels)),
+        _is_one_of([code], numbers) if coded else call("known", code),
     )
     inputs = [
-        indicator(
-            either(
-                level in levels and among(text, spellings([level])),
-                level == column.fill_level and blank,
-            )
-        )
-        for level in column.levels
+        indicator(either(among(text, spellings(each)), level == column.fill_level and blank))
+        for level, each in spelt.items()
     ]
     return Read(
         inputs=inputs + [indicator(blank)] * column.marks_blanks,
@@ -201,5 +202,16 @@ def _is_one_of(values: Sequence[Step], numbers: Sequence[float]) -> Expression:
     return both(call("known", values[0]), either(*equal))
 
 
-def _clamped(quantity: Quantity, value: Step) -> Expression:
-    return call(Op.MIN, call(Op.MAX, value, quantity.clamp[0]), quantity.clamp[1])
+def _input(column: Column, quantity: Quantity, value: Step) -> Expression:
+    """Clamp a value, and undo any storage in float32, which would move 5.3 across a cut at 5.3."""
+    low, high = quantity.clamp
+    clamped = call(Op.MIN, call(Op.MAX, value, low), high)
+    if column.kind != "number" or low == high:
+        return clamped
+    stored = Step(value.name.replace("filled", "clamped"), clamped)
+    scale = 10.0 ** max(0, 5 - math.floor(math.log10(max(-low, high))))  # for six digits
+    whole = call("floor", call(Op.ADD, call(Op.MULTIPLY, stored, scale), 0.5))
+    typed = Step(value.name.replace("filled", "rounded"), call(Op.DIVIDE, whole, scale))
+    spread = call(Op.MULTIPLY, typed, 2.0**29 + 1)  # Veltkamp's split keeps the first 24 bits.
+    single = call(Op.SUBTRACT, spread, call(Op.SUBTRACT, spread, typed))
+    return when(call("equal", single, stored), typed, stored)

@@ -11,6 +11,7 @@ from evorisk.exports.language import NUMBER, Language, render
 from evorisk.exports.recipe import Recipe
 from evorisk.exports.steps import Step
 from evorisk.expressions.operators import Op
+from evorisk.tables.layout import distinct_names
 
 _SHARED: dict[str | Op, str] = {
     "known": "{} IS NOT NULL",
@@ -125,6 +126,7 @@ DIALECTS = {
 def to_sql(recipe: Recipe, dialect: str, table: str, ids: Sequence[str]) -> str:
     """`table` may be SCHEMA.TABLE. The `ids` come first in the result."""
     needs, language = DIALECTS[dialect]
+    answers = [step.name for step in recipe.answers]
     steps = sorted(recipe.steps(), key=lambda step: step.depth)
     layers: list[list[Step]] = [list(layer) for _, layer in groupby(steps, lambda step: step.depth)]
     return render(
@@ -134,6 +136,7 @@ def to_sql(recipe: Recipe, dialect: str, table: str, ids: Sequence[str]) -> str:
         needs=needs,
         table=".".join(map(_name, table.split("."))),
         ids=[_name(name) for name in ids],
+        headings=[_name(name) for name in distinct_names([*answers, *ids], 3 + len(ids))[3:]],
         columns=[_name(field.name) for field in recipe.fields],
         layers=layers,
     )

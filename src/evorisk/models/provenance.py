@@ -48,7 +48,8 @@ class Provenance:
 
     def __str__(self) -> str:
         if self.validation:
-            state = f"Its validated AUC is {self.validation.auc:.3f}."
+            there = " there" * bool(self.recalibration)
+            state = f"Its validated AUC{there} is {self.validation.auc:.3f}."
         else:
             state = f"It {'was interrupted, and ' * self.interrupted}is not validated."
         cohort = f"{self.rows:,} rows with {self.positives:,} cases"

@@ -35,6 +35,8 @@ def _model(results: Results) -> Iterator[str]:
     model, facts = results.model, results.model.provenance_
     if results.transfer:
         yield f"The model came from {facts.rows:,} rows with {counted(facts.positives)} cases."
+        if local := facts.recalibration:
+            yield f"Its intercept and slope had been refitted on {local.rows:,} further rows."
     else:
         offered = sum(column.kind != "ignored" for column in results.study.audit.columns)
         yield f"The candidate predictors were {plural(offered, 'columns')}."
@@ -92,4 +94,4 @@ def _software(results: Results) -> Iterator[str]:
     yield f"The model was fitted with evorisk {facts.version} (seed {facts.seed}; {settings})."
     if results.transfer:
         yield f"It was evaluated with evorisk {version('evorisk')}."
-    yield f"The SHA-256 of {results.study.source} is {results.study.checksum}."
+    yield f"The SHA-256 checksum of the data ({results.study.source}) is {results.study.checksum}."

@@ -84,8 +84,13 @@ def overview(results: Results) -> Overview:
 def verdicts(summary: Summary) -> list[str]:
     """Say how well the model ranks. It beats a rival only if the paired interval excludes zero."""
     auc = shown(summary.model.estimates, "auc")
+    if summary.folds == 1 and summary.model.estimates["auc"].high < 0.5:
+        return [
+            "The model is no better than chance, and in fact ranks cases below non-cases, with an "
+            f"AUC of {auc}. Check which values mean the disease."
+        ]
     if not summary.beats_chance:
-        return [f"The model is no better than chance: luck alone can give its AUC of {auc}."]
+        return [f"The model is no better than chance: its AUC on unseen rows is {auc}."]
     sentences = [f"Its AUC on unseen rows is {auc}."]
     for name, found in summary.differences.items():
         gap, rival = found["auc"], _RIVALS[name]
@@ -132,12 +137,16 @@ def _model(results: Results) -> str:
         text += f", led by {listed(list(model.importance_)[:3])}"
     if results.transfer:
         text += f". It was fitted on {model.provenance_.rows:,} other rows"
+        if local := model.provenance_.recalibration:
+            text += f", and recalibrated on {local.rows:,}"
     return f"{text}."
 
 
 def _assumption(results: Results) -> str:
     facts = results.model.provenance_
     text = f"The risks assume that {facts.assumed_prevalence:.1%} of patients have the disease"
+    if results.transfer and results.prevalence:
+        return f"{text}. The figures are reweighted to {results.prevalence:.1%}, as was stated."
     if results.transfer and results.validation:
         return f"{text}. Here, {results.validation.prevalence:.1%} do."
     if facts.prevalence:
@@ -150,7 +159,8 @@ def _against_fitting(results: Results) -> list[str]:
         return []
     own, sentences = results.model.provenance_.validation, []
     if own:
-        sentences.append(f"In its own validation it had {own.auc:.3f}.")
+        where = "recalibrated" if results.model.provenance_.recalibration else "fitted"
+        sentences.append(f"Where it was {where}, it had {own.auc:.3f}.")
     if ratio := results.validation.model.estimates.get("observed_over_expected"):
         level = "too low" if ratio.low > 1 else "too high" if ratio.high < 1 else "about right"
         text = shown(results.validation.model.estimates, "observed_over_expected")

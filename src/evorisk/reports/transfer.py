@@ -8,11 +8,9 @@ from evorisk.reports.document import Block, Gallery, Grid, Listing, Plot
 from evorisk.reports.figures import cohort as figures
 from evorisk.reports.masking import counted
 from evorisk.reports.wording import FIGURES, shown
-from evorisk.studies.recalibration import FOLDS, Recalibrated
+from evorisk.studies.recalibration import FOLDS, RANKING, Recalibrated
 from evorisk.studies.results import Results
 from evorisk.studies.shift import Moments, Shift
-
-_UNMOVED = ("auc", "average_precision")
 
 
 def gain_sentence(local: Recalibrated) -> str:
@@ -46,10 +44,11 @@ def recalibration_blocks(results: Results) -> Iterator[Block]:
         f"keeps the order of the patients, and so the AUC. {gain_sentence(local)}"
     )
     old = results.validation.model.estimates
+    gains = {name: shown(local.differences, name, signed=True) for name in local.differences}
     rows = [
-        (title, shown(old, n), shown(local.estimates, n), shown(local.differences, n, signed=True))
+        (title, shown(old, n), shown(local.estimates, n), gains.get(n, ""))
         for n, (title, _) in FIGURES.items()
-        if n not in _UNMOVED
+        if n not in RANKING
     ]
     yield Grid("The gain", ("Metric", "As it was", "Recalibrated", "Difference"), rows)
     yield Listing("The recalibrated model", local.model.brief_)

@@ -38,6 +38,8 @@ class Performance:
 
 @dataclass(frozen=True)
 class Stratum:
+    """The counts are of rows, but of patients where those are so few that they must be masked."""
+
     name: str
     cases: int
     non_cases: int
@@ -51,6 +53,7 @@ class Summary:
 
     Attributes
     ----------
+    rarer : the rows of the rarer class.
     prevalence : the share of cases to which the figures apply.
     differences : for each baseline, the model's figures less its own.
     densities : of the risks of non-cases and of cases.
@@ -60,6 +63,7 @@ class Summary:
 
     folds: int
     rows: int
+    rarer: int
     prevalence: float
     cost_ratio: float
     model: Performance
@@ -117,6 +121,7 @@ def summarise(
     return Summary(
         folds=folds,
         rows=len(risks),
+        rarer=int(min(rows.cases.sum(), (~rows.cases).sum())),
         prevalence=rows.prevalence,
         cost_ratio=rows.cost_ratio,
         model=performance(risks, own),
@@ -148,7 +153,8 @@ def statistics(rows: Unseen, risks: Floats) -> dict[str, Statistic]:
 def _stratum(name: str, rows: Unseen, risks: Floats) -> Stratum:
     """A figure that rests on under five patients of a class is unsound, and would expose them."""
     sides = {"sensitivity": rows.cases, "specificity": ~rows.cases}
-    sound = [figure for figure, side in sides.items() if len(set(rows.groups[side])) >= FEWEST]
+    patients = {figure: len(np.unique(rows.groups[side])) for figure, side in sides.items()}
+    sound = [figure for figure in sides if patients[figure] >= FEWEST]
     if len(sound) == 2:
         found, curve = statistics(rows, risks), calibration.smoothed(rows, risks)
     else:
@@ -156,5 +162,5 @@ def _stratum(name: str, rows: Unseen, risks: Floats) -> Stratum:
             {n: s for n, s in metrics.statistics(rows, risks).items() if n in sound},
             None,
         )
-    cases = int(rows.cases.sum())
-    return Stratum(name, cases, len(risks) - cases, estimates(rows, found), curve)
+    cases, non_cases = (int(sides[f].sum()) if f in sound else patients[f] for f in sides)
+    return Stratum(name, cases, non_cases, estimates(rows, found), curve)

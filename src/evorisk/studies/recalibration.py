@@ -19,7 +19,9 @@ from evorisk.studies.performance import statistics
 from evorisk.studies.validation import Validation
 
 FOLDS = 5
-_RANKING = ("auc", "average_precision")
+RANKING = ("auc", "average_precision")
+# A recalibration sets these, so chance is not in their change and no interval would be true.
+_FITTED = ("calibration_intercept", "calibration_slope", "observed_over_expected")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def recalibrate(model: RiskClassifier[Any], validation: Validation, plan: Intege
         a, b = _line(rows.rows(~held), risks[~held])
         unseen[held] = risks_of(a + b * log_odds_of(risks[held]))
     # A rising line keeps the ranking, which the folds' different lines would seem to blur.
-    after = statistics(rows, unseen) | {name: before[name] for name in _RANKING}
+    after = statistics(rows, unseen) | {name: before[name] for name in RANKING}
 
     a, b = (round(value, 4) for value in _line(rows, risks))
     local = model.recalibrated(a, b)
@@ -56,8 +58,8 @@ def recalibrate(model: RiskClassifier[Any], validation: Validation, plan: Intege
         prevalence=round(rows.prevalence, 12) if rows.by_design else None,
         recalibration=Recalibration(a, b, len(risks), int(rows.cases.sum())),
     )
-    gains, curve = differences(rows, after, before), calibration.smoothed(rows, unseen)
-    return Recalibrated(local, estimates(rows, after), gains, curve)
+    gains = differences(rows, {n: s for n, s in after.items() if n not in _FITTED}, before)
+    return Recalibrated(local, estimates(rows, after), gains, calibration.smoothed(rows, unseen))
 
 
 def _line(rows: Unseen, risks: Floats) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from evorisk.studies.stability import Stability
 from evorisk.studies.transfer import Transfer
 
 _SUSPICIOUS_AUC = 0.98
+_FEWEST_TESTED = 20
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,12 @@ class Results:
                 "follows from the outcome, or that was recorded after the examination."
             )
             findings.insert(0, Finding("warning", "suspicious AUC", inputs, message))
+        if self.validation and self.validation.rarer < _FEWEST_TESTED and not self.transfer:
+            message = (
+                f"The test rows hold under {_FEWEST_TESTED} cases or non-cases, so every figure is "
+                "very uncertain. Read the intervals."
+            )
+            findings.insert(0, Finding("warning", "few tested", (), message))
         return findings
 
     @property

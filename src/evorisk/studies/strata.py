@@ -1,7 +1,7 @@
 """Divides a cohort by one column: into subgroups, or into sites or years to leave out in turn."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import polars as pl
@@ -36,61 +36,68 @@ class Strata:
 def strata_of(
     table: pl.DataFrame, name: str, hints: Hints, groups: Integers, *, banded: bool
 ) -> Strata:
-    """Give each value a stratum: for a date its year, and for a date of birth the age.
+    """Give each value a stratum: for a date, its year.
 
-    If `banded`, many numbers are cut at their rounded quartiles. Values that fewer than five
-    patients have are pooled, so that none is named.
+    If `banded`, many numbers are cut at their rounded quartiles, and a date of birth gives the age.
+    Values that fewer than five patients have are pooled, so that none is named.
     """
-    column, title, words = outline(table[name], hints, wanted=True), name, []
-    if column.kind in ("category", "ignored"):
-        reading = read_cells(replace(column, kind="category"), table[name])
-        words = sorted(reading.words, key=key)
-        values = np.array([*map(words.index, reading.words), np.nan])[reading.codes]
-    elif column.kind == "date":
-        title, values = _years(table, column, hints)
+    column, title = outline(table[name], hints, wanted=True), name
+    if column.kind == "ignored":
+        column = replace(column, kind="category")
+    words: list[str] = []
+    if column.kind == "date":
+        title, values = _years(table, column, hints, banded)
+        codes = np.full(len(values), -1)
     else:
-        values = read_cells(column, table[name]).values[0]
+        reading = read_cells(column, table[name])
+        values = reading.values[0] if len(reading.values) else np.full(table.height, np.nan)
+        words = sorted(reading.words, key=key)
+        places = {word: place for place, word in enumerate(words)}
+        codes = np.array([*map(places.__getitem__, reading.words), -1])[reading.codes]
 
-    if banded and not words and len(np.unique(values[np.isfinite(values)])) > _MOST_CODES:
-        words, values = _bands(values)
-    distinct, members = np.unique(
-        np.nan_to_num(values, nan=np.inf, posinf=1e300), return_inverse=True
+    numbers, places_of = _numbered(values, column, banded)
+    labels = [*numbers, *words, "(blank)"]
+    members = np.select(
+        [codes >= 0, np.isnan(values)], [len(numbers) + codes, len(labels) - 1], places_of
     )
-    pairs = np.unique(groups * len(distinct) + members) % len(distinct)
-    common = np.bincount(pairs) >= FEWEST
+    pairs = np.unique(groups * len(labels) + members) % len(labels)
+    common = np.bincount(pairs, minlength=len(labels)) >= FEWEST
     if not 0 < common.sum() <= MOST_STRATA or 2 * common[members].sum() < len(members):
         raise InputError(
-            f'"{name}" has {len(distinct):,} values, too many to divide the rows by. Use a column '
-            f"such as sex, site or year, with at most {MOST_STRATA}."
+            f'"{name}" has {len(np.unique(members)):,} values, too many to divide the rows by. Use '
+            f"a column such as sex, site or year, with at most {MOST_STRATA}."
         )
-    names = [_name(value, words, column) for value in distinct[common].tolist()]
-    places = np.where(common, common.cumsum() - 1, len(names))
-    return Strata(title, (*names, *["(rare values)"] * (not common.all())), places[members])
+    names = [*compress(labels, common), *["(rare values)"] * (not common[members].all())]
+    return Strata(title, tuple(names), np.where(common, common.cumsum() - 1, common.sum())[members])
 
 
-def _years(table: pl.DataFrame, column: Column, hints: Hints) -> tuple[str, Floats]:
+def _years(table: pl.DataFrame, column: Column, hints: Hints, ages: bool) -> tuple[str, Floats]:
     dates = [s.name for s in table if outline(s, hints, s.name == column.name).kind == "date"]
     columns = {c.name: c for c in infer_columns(table[dates], hints.within(dates))}
-    if (known := columns[column.name]).partner:
+    if ages and (known := columns[column.name]).partner:
         return known.quantities[0].name, read_column(known, table, columns).values[0]
     # Whichever comes first, the day or the month, the year is the same.
     either = (read_cells(replace(column, day_first=x), table[column.name]) for x in (True, False))
     return f"year of {column.name}", with_century(np.fmax(*(r.values[0] for r in either))) // 1e4
 
 
-def _bands(values: Floats) -> tuple[list[str], Floats]:
+def _numbered(values: Floats, column: Column, banded: bool) -> tuple[list[str], Integers]:
+    """Name each number or band of numbers, and give each row's place among those."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if not banded or len(distinct) <= _MOST_CODES:
+        grades = {value: texts[0] for value, texts in SCALES.get(column.scale or "", {}).items()}
+        names = grades | {np.inf: "TNTC"}
+        return [names.get(v) or spelled(v) for v in distinct.tolist()], distinct.searchsorted(
+            values
+        )
     known = values[np.isfinite(values)]
     span = float(np.ptp(np.quantile(known, [0.005, 0.995])))
-    cuts = sorted({readable(cut, span) for cut in np.quantile(known, [0.25, 0.5, 0.75]).tolist()})
+    quartiles = [readable(cut, span) for cut in np.quantile(known, [0.25, 0.5, 0.75]).tolist()]
+    cuts = sorted({cut for cut in quartiles if cut > distinct[0]})
+    if not cuts:  # Most rows have the least value, such as 0.
+        least = spelled(float(distinct[0]))
+        return [least, f"over {least}"], (values > distinct[0]) * 1
     texts = [spelled(cut) for cut in cuts]
     middle = (f"{low} to under {high}" for low, high in pairwise(texts))
-    places = np.where(np.isnan(values), np.nan, np.searchsorted(cuts, values, "right"))
-    return [f"under {texts[0]}", *middle, f"{texts[-1]} and over"], places
-
-
-def _name(value: float, words: list[str], column: Column) -> str:
-    if value == np.inf:
-        return "(blank)"
-    if words:
-        return words[int(value)]
-    return SCALES[column.scale][value][0] if column.scale else spelled(value)
+    bands = [f"under {texts[0]}", *middle, f"{texts[-1]} and over"]
+    return bands, np.searchsorted(cuts, values, "right")

@@ -5,9 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-import polars as pl
-
-from evorisk.arrays import Integers
 from evorisk.columns.column import all_inputs
 from evorisk.columns.hints import Hints
 from evorisk.columns.outcome import Labels
@@ -18,7 +15,7 @@ from evorisk.studies.cohort import Cohort
 from evorisk.studies.grouping import Grouping
 from evorisk.studies.results import Study
 from evorisk.studies.strata import Strata, strata_of
-from evorisk.tables.spelling import each_spelled, require_column
+from evorisk.tables.spelling import each_spelled, find_column, require_column
 from evorisk.workflows.preparation import Names, Prepared, Table, TableOptions, prepare
 
 Progress = Callable[[str, float], None]
@@ -55,9 +52,17 @@ def study_of(
     )
 
 
-def subgroups_of(table: pl.DataFrame, names: Names, hints: Hints, groups: Integers) -> list[Strata]:
-    found = (require_column(name, table.columns, "--subgroup") for name in each_spelled(names))
-    return [strata_of(table, name, hints, groups, banded=True) for name in dict.fromkeys(found)]
+def subgroups_of(prepared: Prepared, names: Names) -> list[Strata]:
+    table, outcome, names = prepared.whole, prepared.audit.outcome, each_spelled(names)
+    if (
+        outcome
+        and find_column(outcome.column, names)
+        and not find_column(outcome.column, table.columns)
+    ):
+        raise InputError(f'"{outcome.column}" cannot be both --target and --subgroup.')
+    found = dict.fromkeys(require_column(name, table.columns, "--subgroup") for name in names)
+    hints, groups = prepared.all_hints, prepared.grouping.numbers
+    return [strata_of(table, name, hints, groups, banded=True) for name in found]
 
 
 def check_share(option: str, share: float | None, example: float) -> None:

@@ -120,7 +120,7 @@ def evaluate(
     assert prepared.labels is not None
     cases, groups = prepared.labels.known_cases, prepared.grouping.numbers
     cohort = Cohort(prepared.whole, cases, groups, prepared.all_hints)
-    strata = subgroups_of(cohort.table, subgroups, cohort.hints, groups)
+    strata = subgroups_of(prepared, subgroups)
 
     readings, count = model.read(cohort.table)
     screening.check_units(readings, each_spelled(keep))

@@ -52,6 +52,8 @@ def explain(model: Saved, patient: Mapping[str, Any] | Any) -> Explanation:
     ['term', 'weight', 'value', 'usual', 'effect', 'share']
     """
     model = opened(model)
+    if hasattr(patient, "_asdict"):
+        patient = patient._asdict()
     if isinstance(patient, Mapping) or getattr(patient, "ndim", 2) == 1:
         patient = pl.DataFrame({str(name): [spelled(cell)] for name, cell in patient.items()})
     readings, rows = model.read(patient)

@@ -141,7 +141,7 @@ def fit(
     progress("Reading the table", 0)
     prepared = prepare(table, target, split_by, **options)
     cohort, study = admit(table, prepared)
-    strata = subgroups_of(prepared.whole, subgroups, prepared.all_hints, cohort.groups)
+    strata = subgroups_of(prepared, subgroups)
     plan, sites = _plan(prepared, cohort, folds, holdout, split_by, seed)
 
     estimator = kind(random_state=seed, n_jobs=threads, **vars(cohort.hints))

@@ -98,6 +98,8 @@ def prepare(
     set_aside = _set_aside(table, target, id, each_spelled(drop), each_spelled(use), hints)
     if split_by is not None:
         site = require_column(split_by, table.columns, "--split-by")
+        if site == target:
+            raise InputError(f'"{target}" cannot be both --target and --split-by.')
         if outline(table[site], hints, wanted=True).kind != "date":  # A date may give the age.
             set_aside[site] = "gives the folds"
     table = without(table, [target])
