@@ -25,7 +25,7 @@ benchmark: $(READY) .peers/main/.ready .peers/fasterrisk/.ready
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/read.py
 	$(BIN)/python benchmarks/report.py
-	$(BIN)/python benchmarks/stacking.py
+	$(BIN)/python benchmarks/learners.py
 	$(BIN)/python benchmarks/stacking_speed.py
 	$(BIN)/python benchmarks/uci.py
 	$(BIN)/python benchmarks/cost_sensitive.py

@@ -29,14 +29,14 @@ class Cohort:
     distinct: bool = False
 
     def splits(
-        self, data: Path
+        self, data: Path, first_seed: int = 0, count: int | None = None
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame, np.ndarray, np.ndarray]]:
         table = evorisk.read_table(data / self.file)
         if self.distinct:
             table = table.unique(maintain_order=True)
         cases = (table[self.outcome] == self.positive).to_numpy().astype(int)
         inputs = table.drop(self.outcome, *self.left_out)
-        for seed in range(self.seeds):
+        for seed in range(first_seed, first_seed + (count or self.seeds)):
             yield train_test_split(inputs, cases, test_size=0.25, stratify=cases, random_state=seed)
 
 
@@ -58,6 +58,7 @@ def arguments_parser(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("cohorts", nargs="*", default=list(COHORTS), help=", ".join(COHORTS))
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of the cohorts' files")
+    parser.add_argument("--first-seed", type=int, default=0, help="100 or more for development")
     return parser
 
 
@@ -65,7 +66,8 @@ def tabulate(measure, arguments):
     """Return each cohort's mean over its splits of what `measure` gives, and the mean of those."""
     table = pl.concat(
         pl.DataFrame(
-            measure(COHORTS[name], *split) for split in COHORTS[name].splits(arguments.data)
+            measure(COHORTS[name], *split)
+            for split in COHORTS[name].splits(arguments.data, arguments.first_seed)
         )
         .mean()
         .select(pl.lit(name).alias("cohort"), pl.all())

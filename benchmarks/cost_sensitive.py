@@ -46,7 +46,7 @@ def measure(contest, cohort, train, test, cases, outcomes):
         _, seconds = timed(model.set_params(cost_ratio=ratio, random_state=0).fit, train, cases)
         return model.risks(test), seconds
 
-    logistic = cost_of(run_kept("boosting.logistic_risks", **split))
+    logistic = cost_of(run_peer("boosting.logistic_risks", **split)["risks"])
     return {"logistic": logistic, **contest(cost_of, split, fit, ratio)}
 
 

@@ -1,51 +1,90 @@
-"""Accuracy, time and memory of one default fit, beside LightGBM's, on the standard cohorts."""
+"""The formula and GA-stacking beside every peer on the standard cohorts: accuracy and time."""
 
 import multiprocessing
-import re
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
+import numpy as np
 import polars as pl
-from cohorts import arguments_parser, tabulate
-from harness import THREADS, one_hot, run_peer, show, timed
+from cohorts import COHORTS, arguments_parser, tabulate
+from harness import THREADS, one_hot, peak_mebibytes, run_peer, show, timed
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import evorisk
+from evorisk.columns.encoding import encode_table
+
+PEERS = {"logistic": "logistic_risks", "LightGBM": "lightgbm_risks", "EBM": "ebm_risks"}
+LARGE, SLOPE_SPLITS = 5_000, 10
 
 
-def peak_mebibytes():
-    """Read Linux's own figure: `ru_maxrss` starts from the parent's peak."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
-def ours(train, cases, test, cost_ratio):
+def ours(train, cases, test):
     """Runs in a process of its own, so that its peak memory is its own."""
     warm_up = evorisk.simulate(200)  # loads the compiled code, or compiles it
     evorisk.FormulaClassifier(generations=1).fit(warm_up.drop("Class"), warm_up["Class"])
-    model = evorisk.FormulaClassifier(cost_ratio=cost_ratio, random_state=0, n_jobs=THREADS)
+    model = evorisk.FormulaClassifier(random_state=0, n_jobs=THREADS)
     _, seconds = timed(model.fit, train, cases)
-    return model.risks(test), {
+    figures = {
         "terms": model.n_terms_,
         "given a risk": (model.assess(test)["status"] == "ok").mean(),
-        "seconds": seconds,
         "peak MiB": peak_mebibytes(),
+        "seconds formula": seconds,
     }
+    return model.risks(test), figures, model.brief_
 
 
 def measure(cohort, train, test, cases, outcomes):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        risks, figures = process.submit(ours, train, cases, test, cohort.cost_ratio).result()
-    split = {**one_hot(train, test), "cases": cases}
-    boosted = run_peer("boosting.lightgbm_risks", **split, threads=THREADS)
-    return {
-        "AUC": roc_auc_score(outcomes, risks),
-        "logistic AUC": roc_auc_score(outcomes, run_peer("boosting.logistic_risks", **split)),
-        "LightGBM AUC": roc_auc_score(outcomes, boosted["risks"]),
-        **figures,
-        "LightGBM seconds": boosted["seconds"],
+        formula, figures, text = process.submit(ours, train, cases, test).result()
+    if ARGUMENTS.formulas:
+        print(text, end="\n\n")
+    short = evorisk.FormulaClassifier(max_terms=8, random_state=0, n_jobs=THREADS)
+    stack = evorisk.GAStackingClassifier(random_state=0, n_jobs=THREADS)
+    _, figures["seconds stack"] = timed(stack.fit, train, cases)
+    risks = {
+        "formula": formula,
+        "8 terms": short.fit(train, cases).risks(test),
+        "stack": stack.risks(test),
+    }
+    for name, function in PEERS.items():
+        found = run_peer(
+            f"boosting.{function}", **one_hot(train, test), cases=cases, threads=THREADS
+        )
+        risks[name], figures[f"seconds {name}"] = np.array(found["risks"]), found["seconds"]
+    for name, given in risks.items():
+        flagged = given > 1 / (1 + cohort.cost_ratio)
+        errors = np.where(outcomes, cohort.cost_ratio, 1) * (flagged != outcomes)
+        figures |= {f"AUC {name}": roc_auc_score(outcomes, given), f"cost {name}": errors.mean()}
+    learners = zip(
+        stack.model_.names, stack.model_.outputs(encode_table(stack.columns_, test)), strict=True
+    )
+    return figures | {
+        f"learner {name}": roc_auc_score(outcomes, scores) for name, scores in learners
     }
 
 
+def slope(train, test, cases, outcomes):
+    risks = evorisk.FormulaClassifier(random_state=0, n_jobs=THREADS).fit(train, cases).risks(test)
+    return LogisticRegression(C=1e6).fit(logit(risks)[:, np.newaxis], outcomes).coef_.item()
+
+
+def slopes():
+    for name in ARGUMENTS.cohorts:
+        splits = list(COHORTS[name].splits(ARGUMENTS.data, ARGUMENTS.first_seed, SLOPE_SPLITS))
+        if len(splits[0][0]) + len(splits[0][1]) > LARGE:
+            yield {"cohort": name, "calibration slope": np.mean([slope(*s) for s in splits])}
+
+
 if __name__ == "__main__":
-    table = tabulate(measure, arguments_parser(__doc__).parse_args())
-    show(table.with_columns((pl.col("LightGBM seconds") / pl.col("seconds")).alias("speed ratio")))
+    parser = arguments_parser(__doc__)
+    parser.add_argument("--formulas", action="store_true", help="also print each formula")
+    ARGUMENTS = parser.parse_args()
+    table = tabulate(measure, ARGUMENTS)[:-1]
+    table = table.with_columns(pl.col("^cost .*$") / pl.col("cost logistic"))
+    means = {"mean": table, "mean without thyroid": table.filter(pl.col("cohort") != "thyroid")}
+    table = pl.concat(
+        [table, *(part.mean().with_columns(cohort=pl.lit(n)) for n, part in means.items())]
+    )
+    for columns in ("AUC .*", "cost .*", "learner .*", "seconds .*|terms|given a risk|peak MiB"):
+        show(table.select("cohort", f"^({columns})$"))
+    show(list(slopes()))

@@ -1,6 +1,7 @@
 """What the benchmarks share: peers in their own environments, a clock and a printed table."""
 
 import json
+import re
 import subprocess
 import tempfile
 import time
@@ -35,6 +36,11 @@ def one_hot(train, test):
 def timed(function, *arguments):
     start = time.perf_counter()
     return function(*arguments), time.perf_counter() - start
+
+
+def peak_mebibytes():
+    """Read Linux's own figure: `ru_maxrss` starts from the parent's peak."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def show(table):

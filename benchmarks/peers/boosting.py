@@ -1,10 +1,11 @@
-"""The LightGBM recipe, and logistic regression."""
+"""The LightGBM recipe, the explainable boosting machine and logistic regression."""
 
 import time
 
 import lightgbm
 import numpy as np
 from exchange import serve
+from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import StratifiedKFold
@@ -36,17 +37,34 @@ def boosters(inputs, cases, threads):
 
 
 def lightgbm_risks(train, cases, test, threads):
-    start = time.perf_counter()
-    fitted = list(boosters(train, cases, threads))
-    seconds = time.perf_counter() - start
-    return {"seconds": seconds, "risks": np.mean([b.predict(test) for b in fitted], axis=0)}
+    """Also times prediction: the best of three."""
+    fitted, seconds = timed(lambda: list(boosters(train, cases, threads)))
+    runs = [timed(lambda: [b.predict(test, num_threads=threads) for b in fitted]) for _ in range(3)]
+    predicting = min(seconds for _, seconds in runs)
+    return {"seconds": seconds, "risks": np.mean(runs[0][0], axis=0), "predicting": predicting}
 
 
-def logistic_risks(train, cases, test):
+def ebm_risks(train, cases, test, threads):
+    return fitted_risks(
+        ExplainableBoostingClassifier(outer_bags=4, n_jobs=threads), train, cases, test
+    )
+
+
+def logistic_risks(train, cases, test, threads=None):
     regression = LogisticRegressionCV(Cs=8, scoring="neg_log_loss", max_iter=1_000)
     logistic = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), regression)
-    return logistic.fit(train, cases).predict_proba(test)[:, 1]
+    return fitted_risks(logistic, train, cases, test)
+
+
+def fitted_risks(estimator, train, cases, test):
+    _, seconds = timed(lambda: estimator.fit(train, cases))
+    return {"seconds": seconds, "risks": estimator.predict_proba(test)[:, 1]}
+
+
+def timed(function):
+    start = time.perf_counter()
+    return function(), time.perf_counter() - start
 
 
 if __name__ == "__main__":
-    serve(lightgbm_risks, logistic_risks)
+    serve(lightgbm_risks, ebm_risks, logistic_risks)

@@ -11,7 +11,13 @@ RANGES = [(20.0, 80.0), (0.0, 5.0), (-3.0, 3.0), (0.0, 1.0), (0.0, 1.0)]
 ROWS = np.array([np.random.default_rng(i).uniform(*span, 200) for i, span in enumerate(RANGES)])
 ROWS[3:] = ROWS[3:].round()
 CORNERS = np.array(np.meshgrid(*RANGES)).reshape(len(RANGES), -1)
-VOCABULARY = variation.Vocabulary(RANGES, frozenset({3, 4}), ROWS.T.tolist(), range(5))
+VOCABULARY = variation.Vocabulary(
+    RANGES,
+    ["plain"] * 3 + ["condition", "blank"],
+    np.add.outer(*[np.arange(5)] * 2) != 3,
+    ROWS.T.tolist(),
+    range(5),
+)
 
 
 def test_offspring_are_well_formed_and_finite_and_use_every_operator_but_addition():
@@ -45,6 +51,10 @@ def test_a_new_cut_is_round_and_within_its_operands_range():
         apply(Op.DIVIDE, variable(0), variable(2)),
         apply(Op.AND, variable(0), variable(3)),
         apply(Op.SQRT, apply(Op.LOG, variable(0))),
+        apply(Op.SUBTRACT, variable(1), variable(2)),  # They are unrelated.
+        apply(Op.MULTIPLY, variable(4), variable(0)),
+        apply(Op.DIVIDE, apply(Op.LOG, variable(0)), variable(0)),
+        apply(Op.MULTIPLY, apply(Op.MULTIPLY, variable(0), variable(1)), variable(2)),
         apply(Op.ABOVE, apply(Op.LOG, variable(0)), constant(3.5)),
     ],
 )

@@ -62,6 +62,8 @@ def test_an_interrupt_keeps_the_best_model_so_far(estimator, small, when):
             raise KeyboardInterrupt
 
     model = seeded(estimator)
+    if is_classifier(model):  # At equal costs, a tree that flags almost no one is nearly the best.
+        model.set_params(cost_ratio=5)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*small, progress=press_ctrl_c)
     assert model.provenance_.interrupted

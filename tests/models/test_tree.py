@@ -72,7 +72,7 @@ def test_relative_frequencies_and_costs_equal_a_hand_calculation(monkeypatch):
     generations = [Generation(trees, search.fitness(trees)) for trees in populations]
     monkeypatch.setattr(search, "_generations", lambda pool: iter(generations))
     search.run(1, Run(0, 1))
-    history = search.history(None)
+    history = search.history(None, threads=1)
     assert history.frequencies == {"a": [1 / 4, 4 / 5], "b": [3 / 4, 1 / 5], "c": [0, 0]}
     assert history.mean_frequencies == pytest.approx({"a": 0.525, "b": 0.475, "c": 0})
     assert (history.best_cost, history.median_cost) == ([0, 0], [2 * 10 / 40, 0])

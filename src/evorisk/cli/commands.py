@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 import evorisk
-from evorisk.cli import options, printing, studies
+from evorisk.cli import controls, options, printing, studies
 from evorisk.cli.terminal import complain, progress_bar, say
 from evorisk.errors import InputError
 
@@ -59,6 +59,7 @@ def audit(
 
 
 @app.command()
+@controls.with_settings
 @options.with_table_options
 def fit(
     table: options.Table,
@@ -73,10 +74,7 @@ def fit(
         Literal["formula", "stacking", "csgp", "csga"],
         Option(help="The kind of model.", case_sensitive=False),
     ] = "formula",
-    setting: Annotated[
-        list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="A setting of the method, such as max_items=6."),
-    ] = None,
+    settings: Any = None,
     prices: options.Prices = None,
     folds: options.Folds = None,
     holdout: options.Holdout = None,
@@ -106,7 +104,7 @@ def fit(
             subgroups=subgroup or (),
             bootstrap=bootstrap,
             method=method,
-            settings={n: v if len(v) > 1 else v[0] for n, v in options.settings(setting).items()},
+            settings=settings,
             prices=prices,
             seed=seed,
             threads=threads,
@@ -126,6 +124,7 @@ def evaluate(
     target: Annotated[str | None, options.TARGET] = None,
     positive: options.Positive = None,
     negative: options.Negative = None,
+    size: options.Size = None,
     subgroup: options.Subgroup = None,
     prevalence: options.Prevalence = None,
     recalibrate: Annotated[
@@ -145,6 +144,7 @@ def evaluate(
     results = evorisk.evaluate(
         model,
         table,
+        size=size,
         target=target,
         positive=positive,
         negative=negative,
@@ -165,9 +165,9 @@ def evaluate(
 
 
 @app.command()
-def show(model: options.Model) -> None:
+def show(model: options.Model, size: options.Size = None) -> None:
     """Print a model and the columns that it needs."""
-    printing.print_description(evorisk.show(model))
+    printing.print_description(evorisk.show(evorisk.load(model, size=size)))
 
 
 @app.command()
@@ -177,6 +177,7 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A .csv or .xlsx file; else standard output.")
     ] = None,
+    size: options.Size = None,
     explain: Annotated[bool, Option("--explain", help="Add each patient's main reasons.")] = False,
     id: options.Id = None,
     keep: options.Keep = None,
@@ -186,7 +187,7 @@ def predict(
     force: options.Force = False,
 ) -> None:
     """Give each row a risk, or a status that says why it has none."""
-    fitted = evorisk.load(model)
+    fitted = evorisk.load(model, size=size)
     risks = evorisk.predict(
         fitted,
         table,
@@ -221,6 +222,7 @@ def export(
         Option(help="The language or the program.", case_sensitive=False),
     ],
     out: Annotated[Path | None, Option(metavar="FILE", help="Else standard output.")] = None,
+    size: options.Size = None,
     table: Annotated[str, Option(metavar="NAME", help="For SQL: the table or view.")] = "patients",
     dialect: Annotated[
         Literal["sqlite", "postgres", "duckdb"], Option(help="For SQL.", case_sensitive=False)
@@ -236,7 +238,7 @@ def export(
     if to == "excel" and out is None:
         raise InputError("A workbook needs --out, such as --out risk.xlsx.")
     content = evorisk.export(
-        model, to, out, table=table, dialect=dialect, id=id, rows=rows, force=force
+        model, to, out, size=size, table=table, dialect=dialect, id=id, rows=rows, force=force
     )
     if out is None and isinstance(content, str):
         sys.stdout.buffer.write(content.encode())

@@ -1,7 +1,7 @@
 """The arguments and options that commands share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -106,9 +106,12 @@ Prices = Annotated[
     Path | None,
     Option(
         metavar="FILE",
-        help="For csga: each column's price and panel, in false alarms per patient.",
+        help="For formula and csga: each column's price and panel, in false alarms per patient.",
         readable=False,
     ),
+]
+Size = Annotated[
+    int | None, Option(metavar="N", help="Use the best formula of at most this many terms.")
 ]
 Seed = Annotated[int, Option(metavar="N", help="One seed gives one result.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Every usable core by default.")]
@@ -142,7 +145,10 @@ _TABLE_OPTIONS = {
 }
 
 
-def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
+Command = Callable[..., None]
+
+
+def with_table_options(command: Command) -> Command:
     """Show Typer, in place of a command's `**reading`, the options that say how to read a table."""
 
     @wraps(command)
@@ -150,13 +156,18 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
         kinds = {name: given[-1].lower() for name, given in assignments(kind, "--kind").items()}
         command(kinds=kinds, missing=assignments(missing, "--missing"), **arguments)
 
-    *own, _ = signature(command).parameters.values()
+    return offering(run, _TABLE_OPTIONS, instead_of="reading")
+
+
+def offering(command: Command, options: Mapping[str, Any], instead_of: str) -> Command:
+    """Put options, each with its annotation, in the place of one parameter."""
+    own = signature(command).parameters.values()
     added = [
-        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in _TABLE_OPTIONS.items()
+        Parameter(n, Parameter.KEYWORD_ONLY, default=None, annotation=a) for n, a in options.items()
     ]
-    vars(run)["__signature__"] = Signature([*own, *added])
-    return run
+    kept = [parameter for parameter in own if parameter.name != instead_of]
+    vars(command)["__signature__"] = Signature(sorted(kept + added, key=lambda p: p.kind))
+    return command
 
 
 def validation(folds: int | None, holdout: float | None) -> dict[str, Any]:

@@ -101,6 +101,14 @@ def print_description(description: Description) -> None:
         for c in description.columns
     )
     tabulate(("Needs", "Kind", "Importance", "Accepts"), rows, right=[2])
+    if description.sizes is not None and description.sizes.height > 1:
+        say("\nPass --size N to show, predict, evaluate or export to use a shorter formula:")
+        sizes = (
+            (*map(str, counts), f"{loss:.4f}", "" if auc is None else f"{auc:.3f}")
+            for *counts, loss, auc in description.sizes.rows()
+        )
+        headings = ("Terms", "Symbols", "Columns", "Fitted log loss", "Validated AUC")
+        tabulate(headings, sizes, right=range(5))
 
 
 def counts_sentence(risks: Predictions) -> str:

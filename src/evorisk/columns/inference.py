@@ -15,7 +15,7 @@ from evorisk.columns.identifiers import holds_identifiers
 from evorisk.columns.reading import read_column
 from evorisk.columns.summary import is_free_text, summarise
 
-_LARGE = 100_000  # rows, from which threads pay
+_LARGE = 20_000  # rows, from which threads pay
 
 
 def infer_columns(

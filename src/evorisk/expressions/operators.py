@@ -1,4 +1,4 @@
-"""The one table of operators: arity, NumPy function, range rule and spelling."""
+"""The one table of operators: arity, NumPy function, range rule, slopes and spelling."""
 
 import math
 from collections.abc import Callable
@@ -43,13 +43,19 @@ class Binding(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Operator:
-    """All that is known of an operator, apart from its branch in the compiled interpreter."""
+    """All that is known of an operator, apart from its branch in the compiled interpreter.
+
+    Attributes
+    ----------
+    slopes : the sign of its change as each operand rises, over their ranges; NaN if that varies.
+    """
 
     arity: int
     function: Callable[..., Floats]
     range_rule: Callable[..., Interval]
     spelling: str
     binding: Binding
+    slopes: Callable[..., tuple[float, ...]] = lambda *operands: (1,) * len(operands)
 
 
 def _product(a: Interval, b: Interval) -> Interval:
@@ -62,6 +68,10 @@ def _ratio(a: Interval, b: Interval) -> Interval:
         return UNBOUNDED
     corners = (a[0] / b[0], a[0] / b[1], a[1] / b[0], a[1] / b[1])
     return min(corners), max(corners)
+
+
+def _sign(a: Interval) -> float:
+    return 1 if a[0] >= 0 else -1 if a[1] <= 0 else math.nan
 
 
 OPERATORS: dict[Op, Operator] = {
@@ -78,9 +88,14 @@ OPERATORS: dict[Op, Operator] = {
         range_rule=lambda a, b: (a[0] - b[1], a[1] - b[0]),
         spelling="{} - {}",
         binding=Binding.SUM,
+        slopes=lambda a, b: (1, -1),
     ),
-    Op.MULTIPLY: Operator(2, np.multiply, _product, "{} * {}", Binding.PRODUCT),
-    Op.DIVIDE: Operator(2, np.divide, _ratio, "{} / {}", Binding.PRODUCT),
+    Op.MULTIPLY: Operator(
+        2, np.multiply, _product, "{} * {}", Binding.PRODUCT, lambda a, b: (_sign(b), _sign(a))
+    ),
+    Op.DIVIDE: Operator(
+        2, np.divide, _ratio, "{} / {}", Binding.PRODUCT, lambda a, b: (_sign(b), -_sign(a))
+    ),
     Op.LOG: Operator(
         arity=1,
         function=np.log,
@@ -115,6 +130,7 @@ OPERATORS: dict[Op, Operator] = {
         range_rule=lambda a, b: (float(a[0] > b[1]), float(a[1] > b[0])),
         spelling="{} > {}",
         binding=Binding.COMPARISON,
+        slopes=lambda a, b: (1, -1),
     ),
     Op.AT_MOST: Operator(
         arity=2,
@@ -122,6 +138,7 @@ OPERATORS: dict[Op, Operator] = {
         range_rule=lambda a, b: (float(a[1] <= b[0]), float(a[0] <= b[1])),
         spelling="{} <= {}",
         binding=Binding.COMPARISON,
+        slopes=lambda a, b: (-1, 1),
     ),
     # Both operands are conditions, which are 0 or 1.
     Op.AND: Operator(2, np.multiply, _product, "{} and {}", Binding.CONJUNCTION),

@@ -14,6 +14,7 @@ Symbol = tuple[Op, float]
 Program = tuple[Symbol, ...]
 Value = TypeVar("Value")
 MOST_SYMBOLS = 1_000  # in a program that a model file holds
+_INPUT = Op.INPUT  # Looking it up in its class each time is slow.
 
 
 def apply(op: Op, *operands: Program) -> Program:
@@ -26,11 +27,11 @@ def constant(value: float) -> Program:
 
 
 def variable(index: int) -> Program:
-    return ((Op.INPUT, index),)
+    return ((_INPUT, index),)
 
 
 def inputs_of(program: Program) -> list[int]:
-    return [int(number) for op, number in program if op is Op.INPUT]
+    return [int(number) for op, number in program if op is _INPUT]
 
 
 def subtree_start(program: Program, root: int) -> int:
@@ -84,7 +85,7 @@ def fold(
         if arity := ARITY[op]:
             stack[-arity:] = [on_operator(op, stack[-arity:])]
         else:
-            stack.append(on_input(int(number)) if op is Op.INPUT else on_constant(number))
+            stack.append(on_input(int(number)) if op is _INPUT else on_constant(number))
     return stack[0]
 
 

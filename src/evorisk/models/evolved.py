@@ -97,7 +97,7 @@ class EvolvedClassifier(RiskClassifier[Model]):
         watched, search = self._watched(), self.search(sample, run.seed)
         self.model_ = search.run(self.generations, run)
         self.importance_ = self._importance(self.model_, sample)
-        self.record_ = search.history(watched)
+        self.record_ = search.history(watched, run.threads)
         self._explore(search, run)
 
     def _explore(self, search: Any, run: Run) -> None:

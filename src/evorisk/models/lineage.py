@@ -98,17 +98,19 @@ class Search(ABC, Generic[Individual, Model]):
             raise KeyboardInterrupt
         return self.model_of(self._steps[-1][0])
 
-    def history(self, watched: Sample | None) -> History:
+    def history(self, watched: Sample | None, threads: int) -> History:
         """Look back on the search. It is over, so `watched` rows cannot have steered it."""
         fittest, best, median, counts = zip(*self._steps, strict=True)
 
         def errors(sample: Sample) -> list[float]:
-            @cache
             def mse(individual: Individual) -> float:
                 risks = self.model_of(individual).risks(sample.inputs, len(sample.cases))
                 return float(np.mean((risks - sample.cases) ** 2))
 
-            return list(map(mse, fittest))
+            with thread_pool(threads) as pool:
+                distinct = list(dict.fromkeys(fittest))
+                known = dict(zip(distinct, pool.map(mse, distinct), strict=True))
+            return [known[individual] for individual in fittest]
 
         shares = np.array(counts) / np.maximum(np.sum(counts, axis=1, keepdims=True), 1)
         return History(

@@ -53,7 +53,7 @@ def fit_weights(design: Floats, cases: Floats, start: Floats, ridge: Floats | fl
     return Fit(weights, risks, loss, covariance)
 
 
-def _information(design: Floats, risks: Floats, rows: int = 2048) -> Floats:
+def _information(design: Floats, risks: Floats, rows: int = 2_048) -> Floats:
     """Return Z W Z', a few rows at a time so that the weighted copy stays in cache."""
     deviations = np.sqrt(risks * (1 - risks))
     total = np.zeros((len(design), len(design)))

@@ -1,6 +1,6 @@
 """Where a model came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evorisk.columns.outcome import Outcome
 from evorisk.scoring.metrics import Metrics
@@ -24,7 +24,7 @@ class Provenance:
     ----------
     version : of evorisk.
     seed : of the search.
-    id_column, validation : known only where the whole `fit` workflow made the model.
+    id_column, validation, auc_by_size : known only where the whole `fit` workflow made the model.
     prevalence : the share of cases to which the risks were shifted, if they were.
     recalibration : the last refit of the risks to other patients, which `validation` then is of.
     """
@@ -37,6 +37,7 @@ class Provenance:
     interrupted: bool = False
     id_column: str | None = None
     validation: Metrics | None = None
+    auc_by_size: dict[int, float] = field(default_factory=dict)
     prevalence: float | None = None
     recalibration: Recalibration | None = None
 

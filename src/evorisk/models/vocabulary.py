@@ -1,32 +1,38 @@
 """What the programs of a search may be made of, on one table."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.columns.column import Input
-from evorisk.expressions.programs import Program, inputs_of
 from evorisk.expressions.variation import Vocabulary
 
-CARDS_PER_INPUT = 32  # in the deck from which inputs are drawn
-_MOST_SYMBOLS = 9
-_MOST_INPUTS = 3  # more gain next to nothing, and cannot be read
+_CARDS = 32  # for each input, in the deck from which inputs are drawn
+_RELATED, _ONE_PANEL = 0.3, 0.9  # correlations
 _SAMPLE = 4_096
 
 
-def vocabulary_of(entries: Sequence[Input], inputs: Floats, examples: Floats) -> Vocabulary:
-    """Describe the inputs. Conditions that move together, as a panel's blanks do, share a draw."""
-    conditions = [i for i, entry in enumerate(entries) if entry.quantity is None]
-    chances = np.array([float(entry.range[0] < entry.range[1]) for entry in entries])
-    if len(conditions) > 1:
-        with np.errstate(all="ignore"):
-            alike = np.corrcoef(inputs[conditions, :: inputs.shape[1] // _SAMPLE + 1])
-        chances[conditions] = 1 / np.maximum(1, np.nansum(alike**2, axis=1))
-    deck = np.repeat(np.arange(len(entries)), np.ceil(CARDS_PER_INPUT * chances).astype(int))
+def vocabulary_of(
+    entries: Sequence[Input], inputs: Floats, examples: Floats, banned: Container[int] = ()
+) -> Vocabulary:
+    """Describe the inputs. Conditions that move together share a draw, and of the marks of one
+    panel's blanks only the first is drawn.
+    """
+    forms = [
+        "plain" if e.quantity else "blank" if e.level is None else "condition" for e in entries
+    ]
+    some = inputs[:, :: inputs.shape[1] // _SAMPLE + 1]
+    some = some - some.mean(axis=1, keepdims=True)
+    some /= np.maximum(np.linalg.norm(some, axis=1, keepdims=True), 1e-300)
+    alike = some @ some.T
+
+    usable = [i for i, e in enumerate(entries) if e.range[0] < e.range[1] and i not in banned]
+    blanks, levels = ([i for i in usable if forms[i] == form] for form in ("blank", "condition"))
+    chances = np.zeros(len(entries))
+    chances[usable] = 1
+    chances[levels] = 1 / np.maximum(1, (alike[np.ix_(levels, levels)] ** 2).sum(axis=1))
+    chances[blanks] = ~np.triu(alike[np.ix_(blanks, blanks)] > _ONE_PANEL, 1).any(axis=0) / 2
+    deck = np.repeat(np.arange(len(entries)), np.ceil(_CARDS * chances).astype(int))
     ranges = [entry.range for entry in entries]
-    return Vocabulary(ranges, frozenset(conditions), examples.T.tolist(), deck.tolist())
-
-
-def is_brief(term: Program) -> bool:
-    return len(term) <= _MOST_SYMBOLS and len(inputs_of(term)) <= _MOST_INPUTS
+    return Vocabulary(ranges, forms, alike > _RELATED, examples.T.tolist(), deck.tolist())

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from evorisk.models.splines import KNOTS
 from evorisk.reports.document import Block
 from evorisk.reports.masking import counted
 from evorisk.reports.summary import cost_sentence
 from evorisk.reports.wording import METHODS, plural
-from evorisk.studies.baseline import KNOTS
 from evorisk.studies.procedure import INNER_FOLDS
 from evorisk.studies.recalibration import FOLDS
 from evorisk.studies.results import Results

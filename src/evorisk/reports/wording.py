@@ -45,8 +45,9 @@ METHODS = {
         "terms",
         f"The largest effect comes first. {_EXACT} {_CONDITIONS}",
         "Genetic programming evolved the terms of a logistic model, under a charge for each "
-        "symbol. Their weights were fitted by penalised maximum likelihood, with no class weights "
-        "and no resampling.",
+        "symbol. With under 4,000 of the rarer class, it could fit a blend of boosted trees and "
+        "splines in place of the outcomes. Weights were fitted by penalised likelihood, with no "
+        "class weights.",
     ),
     "stacking": Method(
         "stack of learners",

@@ -12,7 +12,8 @@ def risks_of(scores: Floats) -> Floats:
 
 
 def log_loss(cases: Flags, scores: Floats) -> float:
-    return float(np.logaddexp(0, np.where(cases, -scores, scores)).mean())
+    softplus = np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores)))
+    return float((softplus - cases * scores).mean())
 
 
 def log_odds_of(risks: Floats) -> Floats:

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from evorisk.errors import InputError
 from evorisk.files import require_file, write_files
 from evorisk.models.base import RiskClassifier
+from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.storage import schema
 from evorisk.storage.estimators import restored_model, stored_model
 
@@ -51,13 +52,16 @@ def save(model: RiskClassifier[Any], path: str | PathLike[str], *, force: bool =
     write_files({Path(path): to_bytes(model)})
 
 
-def load(path: str | PathLike[str]) -> RiskClassifier[Any]:
-    """Read a model that `save` or `evorisk fit` wrote. Nothing in the file is executed."""
+def load(path: str | PathLike[str], *, size: int | None = None) -> RiskClassifier[Any]:
+    """Read a model that `save` or `evorisk fit` wrote. Nothing in the file is executed.
+
+    With `size`, return the best formula of at most that many terms.
+    """
     path = Path(path)
     require_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            return restored_model(_contents(path, archive))
+            return opened(restored_model(_contents(path, archive)), size)
     except InputError:
         raise
     except _DAMAGE as error:
@@ -66,8 +70,14 @@ def load(path: str | PathLike[str]) -> RiskClassifier[Any]:
         ) from error
 
 
-def opened(model: Saved) -> RiskClassifier[Any]:
-    return load(model) if isinstance(model, str | PathLike) else model
+def opened(model: Saved, size: int | None = None) -> RiskClassifier[Any]:
+    if isinstance(model, str | PathLike):
+        return load(model, size=size)
+    if size is None:
+        return model
+    if not isinstance(model, FormulaClassifier):
+        raise InputError(f"--size is for a formula, and this is a {model.title} model.")
+    return model.with_size(size)
 
 
 def to_bytes(model: RiskClassifier[Any]) -> bytes:

@@ -19,7 +19,7 @@ _STEPS = 7  # for a model that must be run again at each size
 def sizes_of(model: RiskClassifier[Any]) -> list[int]:
     """List the numbers of terms, or else of columns, at which to measure models like this one."""
     if isinstance(model, FormulaClassifier):
-        return list(range(model.max_terms + 1))
+        return list(range(len(model.formulas_[0].terms), model.max_terms + 1))
     if (parts := model.parts_) is not None:
         return list(range(len(parts) + 1))
     return sorted({0, *map(round, np.geomspace(1, len(model.importance_) or 1, _STEPS).tolist())})
@@ -35,7 +35,8 @@ def scores_by_size(
     """
     rows = len(test.cases)
     if isinstance(model, FormulaClassifier):
-        return [model.with_size(size).model_.scores(test.inputs) for size in sizes]
+        least = len(model.formulas_[0].terms)
+        return [model.with_size(max(size, least)).model_.scores(test.inputs) for size in sizes]
     if (parts := model.parts_) is not None:
         parts.sort(key=lambda part: -abs(part.weight) * evaluate(part.program, train.inputs).std())
         values = [part.weight * evaluate(part.program, inputs) for part in parts]

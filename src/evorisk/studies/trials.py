@@ -70,15 +70,16 @@ class Runner:
         self._cohort = cohort
         self._held = lru_cache(1)(lambda seed: held_rows(cohort, holdout, seed))
         self._samples = lru_cache(1)(lambda seed: cohort.split(self._held(seed)))
-        self._last: dict[tuple[str, int], _Fitted] = {}
+        self._last: dict[tuple[str, int, float], _Fitted] = {}
 
     def trial(self, arm: Arm, cost_ratio: float, split_seed: int, run: Run) -> Trial:
         model, held = arm.estimator(self._cohort, cost_ratio, run), self._held(split_seed)
         if isinstance(model, EvolvedClassifier):
             fitted = self._evolved(model, split_seed, run)
         else:
-            fitted = self._last.get((arm.name, run.seed)) or self._fitted(model, held)
-            self._last = {(arm.name, run.seed): fitted}
+            key = (arm.name, run.seed, cost_ratio if "prices" in arm.settings else 0)
+            fitted = self._last.get(key) or self._fitted(model, held)
+            self._last = {key: fitted}
 
         def measured(rows: Flags) -> Metrics:
             return measure(Unseen.of(self._cohort.cases[rows], cost_ratio), fitted.risks[rows])
@@ -98,7 +99,11 @@ class Runner:
         held, (train, test) = self._held(split_seed), self._samples(split_seed)
         start, search = perf_counter(), model.search(train, run.seed)
         found = search.run(model.generations, run)
-        seconds, history, risks = perf_counter() - start, search.history(test), np.empty(len(held))
+        seconds, history, risks = (
+            perf_counter() - start,
+            search.history(test, run.threads),
+            np.empty(len(held)),
+        )
         risks[~held], risks[held] = (found.risks(s.inputs, len(s.cases)) for s in (train, test))
         return _Fitted(risks, seconds, history.mean_frequencies, history)
 

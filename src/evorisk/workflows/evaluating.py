@@ -39,6 +39,7 @@ def evaluate(
     model: Saved,
     table: Table,
     *,
+    size: int | None = None,
     target: str | None = None,
     positive: Any = (),
     negative: Any = (),
@@ -61,6 +62,8 @@ def evaluate(
     ----------
     model : a fitted evorisk classifier, or path
     table : path, or pandas or polars frame
+    size : int, optional
+        Use the best formula of at most this many terms.
     target, positive, negative, id
         As for `fit`. By default, they are the model's.
     prevalence : float, optional
@@ -93,7 +96,7 @@ def evaluate(
     ):
         raise InputError(f"--out would replace the model {model} itself. Choose another folder.")
     outputs = Outputs(out, REPORTS | ({_SAVED: _local_model} if recalibrate else {}), force)
-    model = opened(model)
+    model = opened(model, size)
     facts = model.provenance_
     if not hasattr(model, "feature_names_in_"):
         raise InputError("evaluate finds columns by name. Fit the model on a frame, not an array.")

@@ -22,6 +22,7 @@ def export(
     to: str,
     out: str | PathLike[str] | None = None,
     *,
+    size: int | None = None,
     table: str = "patients",
     dialect: str = "sqlite",
     id: str | list[str] | None = None,
@@ -35,6 +36,8 @@ def export(
     model : a fitted evorisk classifier, or path
     to : "python", "r", "sql", "excel", "html" or "latex"
     out : path, optional
+    size : int, optional
+        Use the best formula of at most this many terms.
     table, dialect
         For SQL: the table or view to query, and "sqlite", "postgres" or "duckdb".
     id : str or list of str, optional
@@ -75,7 +78,7 @@ def export(
         if to.lower() == "excel" and Path(out).suffix.lower() != ".xlsx":
             raise InputError(f"--out must end in .xlsx, and {Path(out).name} does not.")
         check_writable([Path(out)], force=force)
-    model = opened(model)
+    model = opened(model, size)
     if model.parts_ is None:
         raise InputError(
             f"A {model.title} model is no formula, so it cannot be exported. Score a table with "

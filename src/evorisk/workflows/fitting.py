@@ -95,7 +95,7 @@ def fit(
     settings : dict, optional
         Parameters of the method's estimator, such as ``{"max_items": 6}``.
     prices : path or dict, optional
-        For "csga": a table with the headings column, price and panel, or as its estimator takes.
+        For "formula" and "csga": a table of column, price and panel, or as the estimator takes.
     folds : int
         0 skips validation.
     holdout : float, optional
@@ -169,6 +169,7 @@ def fit(
         outcome=study.outcome,
         id_column=study.id_column,
         validation=validation.model.metrics if validation else None,
+        auc_by_size=validation.auc_by_size if validation else {},
     )
     results = Results(
         study=study,

@@ -26,7 +26,7 @@ def check_settings(kind: type[RiskClassifier[Any]], names: Iterable[str]) -> Non
     for name in names:
         if name not in known:
             hint = suggestion(name, known)
-            raise InputError(f'--set: the method "{kind.method}" has no setting "{name}". {hint}')
+            raise InputError(f'The method "{kind.method}" has no setting "{name}". {hint}')
 
 
 def price_settings(
@@ -36,7 +36,7 @@ def price_settings(
     if prices is None:
         return {}
     if "prices" not in kind().get_params():
-        raise InputError(f'--prices is for --method csga, not "{kind.method}".')
+        raise InputError(f'--prices is for --method formula or csga, not "{kind.method}".')
     listed = prices if isinstance(prices, Mapping) else _read_prices(prices)
     checked = checked_prices(listed, [column.name for column in study.audit.columns])
     return {"prices": {name: price for name, price in checked.items() if name in cohort.table}}

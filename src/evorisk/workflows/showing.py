@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import polars as pl
+
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
 from evorisk.errors import listed
@@ -25,6 +27,7 @@ class Description:
     cost_ratio: float
     provenance: Provenance
     columns: tuple[NeededColumn, ...]
+    sizes: pl.DataFrame | None
 
 
 def show(model: Saved) -> Description:
@@ -44,7 +47,12 @@ def show(model: Saved) -> Description:
         for name in sorted(model.required_columns_, key=lambda name: -importance.get(name, 0))
     ]
     return Description(
-        model.text_, model.drawing_, model.cost_ratio_, model.provenance_, tuple(needed)
+        model.text_,
+        model.drawing_,
+        model.cost_ratio_,
+        model.provenance_,
+        tuple(needed),
+        getattr(model, "sizes_", None),
     )
 
 

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 import evorisk
 from evorisk import FormulaClassifier, InputError
+from evorisk.columns.encoding import encode_table
+from evorisk.expressions.programs import evaluate
 
 pytestmark = pytest.mark.filterwarnings("ignore::evorisk.UnreliableRiskWarning")
 
@@ -73,6 +76,46 @@ def test_a_planted_conjunction_is_found():
     cases = rng.random(5_000) < expit(4 * ((x[:, 1] > 60) & (x[:, 4] <= 30)) - 2)
     first = FormulaClassifier(random_state=0).fit(x, cases).formula_.splitlines()[2]
     assert all(part in first for part in ("x1 > 60", "x4 <= 30", " and "))
+
+
+def test_a_planted_ratio_hinge_and_conjunction_are_found_and_nothing_else():
+    rng = np.random.default_rng(0)
+    usual = {"tg": 130, "hdl": 50, "sbp": 130, "alt": 25, "bmi": 26} | {
+        f"n{i}": 50 for i in range(10)
+    }
+    spreads = {"tg": 0.5, "sbp": 0.14, "alt": 0.45, "bmi": 0.16}
+    x = {n: rng.lognormal(np.log(m), spreads.get(n, 0.3), 6_000).round(1) for n, m in usual.items()}
+    score = 0.45 * x["tg"] / x["hdl"] + 0.06 * np.maximum(x["sbp"], 140) - 11.6
+    cases = rng.random(6_000) < expit(score + 1.6 * ((x["alt"] > 30) & (x["bmi"] > 26)))
+    model = FormulaClassifier(random_state=0).fit(pl.DataFrame(x), cases)
+    terms = sorted(part.label for part in model.parts_)
+    assert re.fullmatch(
+        r"\(alt > 30 and bmi > 26\) max\(sbp, 1(3[89]|4[0-3])\) tg / hdl", " ".join(terms)
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_gives_a_constant_or_nearly(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(1_000, 60))
+    assert FormulaClassifier(random_state=0).fit(x, rng.random(1_000) < 0.3).risks(x).std() < 0.02
+
+
+def test_terms_are_ordered_distinct_and_round(model, exams):
+    inputs = encode_table(model.columns_, exams)
+    values = np.array([part.weight * evaluate(part.program, inputs) for part in model.parts_])
+    assert (np.diff(values.std(axis=1)) < 0.02).all()
+    assert np.abs(np.triu(np.corrcoef(values), 1)).max() < 0.999
+    assert all(float(f"{part.weight:.3g}") == part.weight for part in model.parts_)
+
+
+def test_a_thinned_table_keeps_its_share_of_cases():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(120_000, 2))
+    truth = expit(x[:, 0] - 6)
+    model = quick().fit(x, cases := rng.random(120_000) < truth)
+    assert model.risks(x).sum() == pytest.approx(cases.sum(), rel=0.05)
+    assert model.provenance_.rows == 120_000
 
 
 def test_a_table_with_more_columns_than_cases_is_not_overfitted():

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from evorisk.expressions.interpreter import to_blocks
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import apply, evaluate, variable
-from evorisk.models.formula.draft import Draft
+from evorisk.models.formula.draft import Problem
 from evorisk.models.formula.score_test import ScoreTest
 from evorisk.models.newton import fit_weights
 
@@ -17,7 +17,7 @@ RATIO = apply(Op.DIVIDE, variable(0), variable(1))
 
 
 def fitted(terms, ridge=1e-6):
-    return Draft.of(terms, np.zeros(len(terms) + 1), INPUTS, CASES, ridge)
+    return Problem(INPUTS, CASES, ridge).draft(terms, np.zeros(len(terms) + 1))
 
 
 def gains(draft, candidates, price=0.0):

@@ -6,17 +6,20 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
-from sklearn.utils.validation import check_is_fitted, check_scalar
+import polars as pl
+from sklearn.utils.validation import check_is_fitted
 
 from evorisk.arrays import Floats
-from evorisk.columns.column import all_inputs
+from evorisk.columns.column import needed_with
+from evorisk.errors import InputError
 from evorisk.evolution.run import Run
-from evorisk.evolution.threads import thread_pool
 from evorisk.models.base import RiskClassifier
-from evorisk.models.formula.finishing import finish
 from evorisk.models.formula.formula import Formula, Step
+from evorisk.models.formula.rules import Rules
 from evorisk.models.parts import Part
+from evorisk.models.prices import Prices
 from evorisk.models.sample import Sample
+from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.scoring.odds import risks_of
 
 
@@ -28,14 +31,26 @@ class FormulaClassifier(RiskClassifier[Formula]):
     Parameters
     ----------
     cost_ratio : float or "balanced"
-        How many false alarms one missed case costs. It sets the threshold and nothing else.
+        How many false alarms one missed case costs. Without `prices`, it only sets the threshold.
         "balanced" is the number of healthy rows per case, but at least 1.
     pos_label : label, optional
         The disease. It is needed unless the costs are equal or the labels are plainly no and yes.
-    max_terms : int
-        A hard cap. Each term has at most 9 symbols.
+    max_terms, max_symbols, max_columns : int
+        Hard caps on the whole formula; the last two are optional.
+    force_in, ban : list of str, optional
+        Columns that the formula must use, and must not.
+    operators : list of str, optional
+        Those that evolved terms may have, of ``- * / log sqrt max min > and``.
+    monotone : dict, optional
+        Columns that only raise or only lower the risk, such as ``{"age": "raises"}``.
+    terms : list of str, optional
+        Terms that the formula must have, such as ``"waist_cm / height_cm"``.
+    prices : dict, optional
+        As for `CSGAClassifier`, but other columns are free. They are weighed at `cost_ratio`.
     population_size, generations : int
         The search's budget. It ends early once it stops gaining.
+    max_seconds : float, optional
+        Ends the search after the generation that passes it. One seed may then give other formulas.
     kinds : dict, optional
         Columns to read as "number", "category", "grade", "pressure", "date" or "ignored".
     missing : dict, optional
@@ -54,7 +69,7 @@ class FormulaClassifier(RiskClassifier[Formula]):
     n_terms_, n_symbols_ : int
     threshold_ : float
         ``1 / (1 + cost_ratio_)``.
-    formulas_ : tuple of Formula
+    sizes_ : polars.DataFrame
         The best formula of each size up to the chosen one; see `with_size`.
     course_ : tuple of Step
         The search's log loss and number of terms after each generation.
@@ -79,8 +94,17 @@ class FormulaClassifier(RiskClassifier[Formula]):
         cost_ratio: float | str = 1,
         pos_label: Any = None,
         max_terms: int = 20,
+        max_symbols: int | None = None,
+        max_columns: int | None = None,
+        force_in: Collection[str] | None = None,
+        ban: Collection[str] | None = None,
+        operators: Collection[str] | None = None,
+        monotone: Mapping[str, str | int] | None = None,
+        terms: Collection[str] | None = None,
+        prices: Prices | None = None,
         population_size: int = 512,
         generations: int = 72,
+        max_seconds: float | None = None,
         kinds: Mapping[str, str] | None = None,
         missing: Mapping[str, Any] | None = None,
         keep: Collection[str] | None = None,
@@ -90,8 +114,17 @@ class FormulaClassifier(RiskClassifier[Formula]):
         self.cost_ratio = cost_ratio
         self.pos_label = pos_label
         self.max_terms = max_terms
+        self.max_symbols = max_symbols
+        self.max_columns = max_columns
+        self.force_in = force_in
+        self.ban = ban
+        self.operators = operators
+        self.monotone = monotone
+        self.terms = terms
+        self.prices = prices
         self.population_size = population_size
         self.generations = generations
+        self.max_seconds = max_seconds
         self.kinds = kinds
         self.missing = missing
         self.keep = keep
@@ -109,12 +142,29 @@ class FormulaClassifier(RiskClassifier[Formula]):
     def with_size(self, n_terms: int) -> Self:
         """Return a copy that uses the best formula of at most `n_terms` terms."""
         check_is_fitted(self)
-        check_scalar(n_terms, "n_terms", Integral, min_val=0)
+        least = len(self.formulas_[0].terms)
+        if not (isinstance(n_terms, Integral) and n_terms >= least):
+            raise InputError(f"The size must be a whole number from {least} up, not {n_terms}.")
         shorter = copy(self)
         shorter.adopt(tuple(f for f in self.formulas_ if len(f.terms) <= n_terms))
         if len(shorter.formulas_) < len(self.formulas_):
             shorter.provenance_ = replace(self.provenance_, validation=None)
         return shorter
+
+    @property
+    def sizes_(self) -> pl.DataFrame:
+        """`log_loss` is on the fitted rows. `auc` is validated, if `evorisk.fit` made the model."""
+        aucs = self.provenance_.auc_by_size
+        return pl.DataFrame(
+            {
+                "terms": len(formula.terms),
+                "symbols": formula.n_symbols,
+                "columns": len(needed_with(self.columns_, formula.importance)),
+                "log_loss": formula.log_loss,
+                "auc": aucs.get(len(formula.terms)),
+            }
+            for formula in self.formulas_
+        )
 
     @property
     def formula_(self) -> str:
@@ -146,25 +196,18 @@ class FormulaClassifier(RiskClassifier[Formula]):
     def _search(
         self, sample: Sample, run: Run, *, every_size: bool
     ) -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
-        from evorisk.models.formula.search import TermSearch  # Only fitting loads Numba.
+        from evorisk.models.formula.fitting import Budget, fit_formulas  # Only fitting loads Numba.
 
         self._check_counts(max_terms=1, population_size=2, generations=0)
-        columns, inputs = sample.columns, sample.inputs
-        search = TermSearch(all_inputs(columns), inputs, sample.cases, self.max_terms, run.seed)
-        with thread_pool(run.threads) as pool:
-
-            def finished() -> tuple[Formula, ...]:
-                sizes = sorted(size for size in search.records if size <= len(search.best.terms))
-                records = [search.records[size] for size in (sizes if every_size else sizes[-1:])]
-                return tuple(
-                    pool.map(lambda r: finish(search.restored(r), columns, inputs), records)
-                )
-
-            with run.interruptible():
-                for done, _ in enumerate(search.run(self.population_size, self.generations, pool)):
-                    run.report((done + 1) / self.generations)
-                return finished(), tuple(search.course)
-            return finished(), tuple(search.course)
+        self._check_counts(optional=True, max_symbols=1, max_columns=1)
+        if self.max_seconds is not None:
+            self._check_between(0.001, 1e9, "max_seconds")
+        budget = Budget(self.population_size, self.generations, self.max_seconds)
+        rules, ratio = (
+            Rules(self, sample.columns),
+            resolve_cost_ratio(self.cost_ratio, sample.cases),
+        )
+        return fit_formulas(sample, rules, budget, ratio, run, every_size=every_size)
 
     def risks_from(self, inputs: Mapping[int, Floats], rows: int) -> Floats:
         return risks_of(self.model_.sum(inputs, rows))

@@ -1,7 +1,7 @@
 """A set of terms with exact weights, as the search holds it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,44 +11,62 @@ from evorisk.models.newton import Fit, fit_weights
 
 
 @dataclass(frozen=True)
+class Problem:
+    """What drafts are fitted to. `sign` gives the sign that a term's weight must have, or 0."""
+
+    inputs: Floats
+    targets: Floats
+    ridge: float
+    sign: Callable[[Program], float] = lambda term: 0
+
+    def draft(self, terms: Sequence[Program], start: Floats) -> "Draft":
+        design = np.array([np.ones(len(self.targets)), *map(self.standard, terms)])
+        return self.fitted(terms, design, start)
+
+    def fitted(self, terms: Sequence[Program], design: Floats, start: Floats) -> "Draft":
+        """A term whose weight would have the wrong sign is silenced, and so gets a weight of 0."""
+        signs = np.array([0, *map(self.sign, terms)])
+        while (
+            (fit := fit_weights(design, self.targets, start, self.ridge)).weights * signs
+        ).min() < 0:
+            worst = (fit.weights * signs).argmin()
+            start = fit.weights.copy()
+            design[worst] = start[worst] = signs[worst] = 0
+        return Draft(self, tuple(terms), design, fit)
+
+    def standard(self, term: Program) -> Floats:
+        values = evaluate(term, self.inputs)
+        centred: Floats = values - values.mean()
+        spread = np.sqrt(centred @ centred / len(values))
+        # What varies only by rounding is a constant, and the ridge gives zeros no weight.
+        return centred / spread if spread > 1e-9 * abs(values[0]) else np.zeros(len(values))
+
+
+@dataclass(frozen=True)
 class Draft:
-    """Terms and their fit.
+    """`design` has a row of ones, and then each term's values with mean 0 and variance 1."""
 
-    Attributes
-    ----------
-    design : a row of ones, and then each term's values with mean 0 and variance 1.
-    cases : 1.0 for each case and 0.0 for each other row.
-    """
-
+    problem: Problem
     terms: tuple[Program, ...]
     design: Floats
-    cases: Floats
-    ridge: float
     fit: Fit
-
-    @classmethod
-    def of(
-        cls, terms: Sequence[Program], start: Floats, inputs: Floats, cases: Floats, ridge: float
-    ) -> "Draft":
-        design = np.array([np.ones(len(cases)), *(_standard(term, inputs) for term in terms)])
-        return cls(tuple(terms), design, cases, ridge, fit_weights(design, cases, start, ridge))
 
     @property
     def wald(self) -> Floats:
         """Return about how much the deviance would rise without each term."""
         return self.fit.weights[1:] ** 2 / np.diag(self.fit.covariance)[1:]
 
-    def changed(self, inputs: Floats, add: Program | None, remove: int | None) -> "Draft":
+    def changed(self, add: Program | None, remove: int | None) -> "Draft":
         """Refit with one term more, one fewer or both, from where a quadratic model points."""
-        terms, series = list(self.terms), list(self.design)
+        terms, series, problem = list(self.terms), list(self.design), self.problem
         weights, covariance = self.fit.weights, self.fit.covariance
         if add is not None:
-            values = _standard(add, inputs)
+            values = problem.standard(add)
             weighted = values * self.fit.risks * (1 - self.fit.risks)
             overlap = self.design @ weighted
             direction = np.append(-covariance @ overlap, 1)
-            leftover = weighted @ values + self.ridge + overlap @ direction[:-1]
-            step = values @ (self.cases - self.fit.risks) / leftover
+            leftover = weighted @ values + problem.ridge + overlap @ direction[:-1]
+            step = values @ (problem.targets - self.fit.risks) / leftover
             weights = np.append(weights, 0) + step * direction
             covariance = np.pad(covariance, (0, 1)) + np.outer(direction, direction) / leftover
             terms.append(add)
@@ -57,26 +75,4 @@ class Draft:
             j = remove + 1
             weights = np.delete(weights - covariance[j] * weights[j] / covariance[j, j], j)
             del terms[remove], series[j]
-        design = np.array(series)
-        fit = fit_weights(design, self.cases, weights, self.ridge)
-        return replace(self, terms=tuple(terms), design=design, fit=fit)
-
-    def shrunk(self) -> "Draft":
-        """Refit with the ridge that the weights themselves suggest (MacKay's evidence rule).
-
-        It is doubled, since weights that won a search are larger than they will prove to be.
-        """
-        if not self.terms:
-            return self
-        determined = len(self.terms) - self.ridge * np.diag(self.fit.covariance)[1:].sum()
-        ridge = 2 * determined / max((self.fit.weights[1:] ** 2).sum(), 1e-6)
-        fit = fit_weights(self.design, self.cases, self.fit.weights, ridge)
-        return replace(self, ridge=ridge, fit=fit)
-
-
-def _standard(term: Program, inputs: Floats) -> Floats:
-    values = evaluate(term, inputs)
-    centred: Floats = values - values.mean()
-    spread = np.sqrt(centred @ centred / len(values))
-    # What varies only by rounding is a constant, and the ridge gives zeros no weight.
-    return centred / spread if spread > 1e-9 * abs(values[0]) else np.zeros(len(values))
+        return problem.fitted(terms, np.array(series), weights)

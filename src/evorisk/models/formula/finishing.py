@@ -1,43 +1,56 @@
 """Turns a draft into a formula in the table's own units, with round weights."""
 
-import math
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from evorisk.arrays import Floats
-from evorisk.columns.column import Column, all_inputs
+from evorisk.columns.column import Column, all_inputs, input_spans
 from evorisk.columns.rounding import significant
-from evorisk.expressions.programs import evaluate, inputs_of
+from evorisk.expressions.programs import Program, evaluate, inputs_of
 from evorisk.models.formula.draft import Draft
 from evorisk.models.formula.formula import Formula, Term
+from evorisk.models.formula.terms import in_order, opposite
 from evorisk.models.importance import shares
+from evorisk.models.sample import Sample
+from evorisk.scoring.odds import log_loss
 
-_SLACK = 0.002  # how far rounding may move a term, in log odds per standard deviation
+_SLACK = 0.01  # how far rounding may move a term, in log odds per standard deviation
 _SAMPLE = 4_096
 
 
-def finish(draft: Draft, columns: Sequence[Column], inputs: Floats) -> Formula:
-    """Shrink and round the weights, and order the terms by their effect."""
-    draft = draft.shrunk()
-    intercept, effects = draft.fit.weights[0], draft.fit.weights[1:]
-    terms = []
+def finish(draft: Draft, offset: float, given: Collection[Program], sample: Sample) -> Formula:
+    """Round the weights, and order the terms by effect. A condition is put so that it adds risk.
+
+    `offset` joins the intercept, the `given` terms stay as they are, and `sample` is for measuring.
+    """
+    intercept, effects = draft.fit.weights[0] + offset, draft.fit.weights[1:]
+    opposites, terms = _opposites(sample.columns), []
     for position in np.argsort(-np.abs(effects), kind="stable"):
-        program, effect = draft.terms[position], effects[position]
-        values = evaluate(program, inputs)
-        digits = max(2, math.ceil(math.log10(5 * abs(effect) / _SLACK + 1)))
-        weight = significant(effect / values.std(), digits)
+        program, effect = draft.terms[position], float(effects[position])
+        if program not in given:
+            other = opposite(program, opposites) if effect < 0 else ()
+            program, effect = (other, -effect) if other else (in_order(program), effect)
+        values = evaluate(program, draft.problem.inputs)
+        spread = float(values.std()) or 1.0
+        rounded = (significant(effect / spread, digits) for digits in range(2, 18))
+        weight = next(w for w in rounded if abs(w * spread - effect) <= _SLACK)
         intercept -= weight * values.mean()
         terms.append(Term(weight, program))
-    sample = inputs[:, :: inputs.shape[1] // _SAMPLE + 1]
-    deviance = draft.fit.loss - draft.ridge * (effects**2).sum()
-    return Formula(
-        intercept=round(float(intercept), 3) + 0.0,
-        terms=tuple(terms),
-        importance=_importance(terms, columns, sample),
-        log_loss=round(float(deviance) / (2 * inputs.shape[1]), 5),
-    )
+    formula = Formula(round(float(intercept), 2) + 0.0, tuple(terms), {}, 0.0)
+    some = sample.inputs[:, :: len(sample.cases) // _SAMPLE + 1]
+    loss = round(log_loss(sample.cases, formula.scores(sample.inputs)), 5)
+    return Formula(formula.intercept, formula.terms, _importance(terms, sample.columns, some), loss)
+
+
+def _opposites(columns: Sequence[Column]) -> dict[int, int]:
+    """Pair the inputs of each category that had two levels and no other."""
+    pairs: dict[int, int] = {}
+    for column, span in input_spans(columns):
+        if column.kind == "category" and len(column.levels) == 2 and not column.pooled_share:
+            pairs |= {span.start: span.start + 1, span.start + 1: span.start}
+    return pairs
 
 
 def _importance(terms: list[Term], columns: Sequence[Column], sample: Floats) -> dict[str, float]:

@@ -33,29 +33,38 @@ class ScoreTest:
 
     def __init__(self, draft: Draft, blocks: Singles, prices: Floats) -> None:
         self._draft, self._blocks, self._prices = draft, blocks, prices
-        self._basis = _basis(draft.design, draft.cases, draft.fit.risks)
+        self._basis = _basis(draft.design, draft.problem.targets, draft.fit.risks)
+        ridges = np.diag([0.0, *[draft.problem.ridge * (1 - 1e-5)] * len(draft.terms)])
+        self._inverse = np.linalg.inv(np.linalg.inv(draft.fit.covariance) - ridges)
 
     def gains(self, programs: Sequence[Program]) -> Floats:
         """Return each program's gain if added (column 0) or put in the place of each term."""
         products, squares = _moments(pack(programs), self._blocks, self._basis)
         overlap, score, total = products[:, :-2], products[:, -2:-1], products[:, -1:]
-        fit, ridge, rows = self._draft.fit, self._draft.ridge, len(self._draft.cases)
+        fit, ridge, rows = (
+            self._draft.fit,
+            self._draft.problem.ridge,
+            len(self._draft.problem.targets),
+        )
         b, v = fit.weights[1:], np.diag(fit.covariance)[1:]
         with np.errstate(all="ignore"):  # A program that overflows fails the tests against floor.
             projection = overlap @ fit.covariance
             a = projection[:, 1:]
             leftover = squares[:, :1] - (projection * overlap).sum(axis=1, keepdims=True)
             d = leftover + ridge * (squares[:, 1:] / rows - (total / rows) ** 2)
-            # Without the ridge's share, a copy of a present term has nothing left over.
-            own = leftover - ridge * (a**2).sum(axis=1, keepdims=True)
+            # Without the ridge, a copy of a present term has nothing left over.
+            exact = overlap @ self._inverse
+            own = squares[:, :1] - (exact * overlap).sum(axis=1, keepdims=True)
             floor = _NEW_SHARE * squares[:, :1]
             added = np.where(own > floor, score**2 / d, -np.inf)
             swapped = (score**2 * v - b**2 * d + 2 * b * a * score) / (v * d + a**2) + self._prices
-            swapped[~(own + a**2 / v > floor)] = -np.inf
+            swapped[~(own + exact[:, 1:] ** 2 / np.diag(self._inverse)[1:] > floor)] = -np.inf
+            signs = np.array([[self._draft.problem.sign(program)] for program in programs])
+            added[signs * score < 0] = swapped[signs * (score * v + a * b) < 0] = -np.inf
             if len(b) > 1:
                 each, best = np.arange(len(programs)), swapped.argmax(axis=1)
                 saved = self._second_removal(a, d, score, best)
-                swapped[each, best] += np.where((saved > 0) & (own > floor)[:, 0], saved, 0)
+                swapped[each, best] += np.where(saved > 0, saved, 0)
         return np.hstack([added, swapped])
 
     def _second_removal(self, a: Floats, d: Floats, score: Floats, first: Integers) -> Floats:
@@ -76,19 +85,19 @@ class ScoreTest:
 
 
 @kernel
-def _basis(design: Floats, cases: Floats, risks: Floats) -> Singles:
+def _basis(design: Floats, targets: Floats, risks: Floats) -> Singles:
     """Lay out WZ, r and a series of ones in blocks, with zeros past the last row."""
     terms, rows = design.shape
     basis = np.zeros(((rows + BLOCK - 1) // BLOCK, terms + 2, BLOCK), np.float32)
     for block in range(len(basis)):
         start = block * BLOCK
-        risk, case = risks[start : start + BLOCK], cases[start : start + BLOCK]
+        risk, target = risks[start : start + BLOCK], targets[start : start + BLOCK]
         for term in range(terms):
             values = design[term, start : start + BLOCK]
             for i in range(len(risk)):
                 basis[block, term, i] = values[i] * risk[i] * (1 - risk[i])
         for i in range(len(risk)):
-            basis[block, terms, i] = case[i] - risk[i]
+            basis[block, terms, i] = target[i] - risk[i]
             basis[block, terms + 1, i] = 1
     return basis
 

@@ -1,6 +1,7 @@
 """Crossover and mutation of a whole litter of scorecards at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -29,14 +30,14 @@ class Breeder:
         self.aim([])
         self._panels, self._alone = panels[items.inputs], self._leanings
 
-    def aim(self, lines: Sequence[Sequence[int]]) -> None:
+    def aim(self, lines: Sequence[Sequence[int]], each: Callable[..., Any] = map) -> None:
         """Draw new lines from now on mostly from the items that would add most to `lines`."""
         items, totals = self._items, np.zeros(self._items.bins.shape[1], np.int64)
         for item, points in lines:
             totals += abs(points) * (
                 (items.bins[items.inputs[item]] > items.places[item]) == (points > 0)
             )
-        self._leanings = items.leanings(totals, self._cost_ratio)
+        self._leanings = items.leanings(totals, self._cost_ratio, each)
         strengths = np.abs(self._leanings) / (np.abs(self._leanings).max(initial=0) or 1)
         chances = strengths**4 + _FLOOR
         self._chances = chances.cumsum() / chances.sum()

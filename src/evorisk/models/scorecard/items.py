@@ -1,6 +1,9 @@
 """The questions that a scorecard may ask: each is whether an input is above a round cut."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from evorisk.models.sample import Sample
 from evorisk.models.scorecard.fitness import sums_by_bin
 
 _SHARES = np.r_[0.01, 0.02, 0.035, np.arange(0.05, 0.96, 0.05), 0.965, 0.98, 0.99]
+_PARTS = 4
 _ROWS_PER_BIN, _FINE = 120, 20  # A small table gets fewer cuts, or the best of them is only luck.
 
 
@@ -32,12 +36,18 @@ class Items:
     cuts: Floats
     shares: Floats
 
-    def leanings(self, totals: Integers, cost_ratio: float) -> Floats:
-        """Return what each item tells of the outcome among rows with equal `totals`."""
+    def leanings(
+        self, totals: Integers, cost_ratio: float, each: Callable[..., Any] = map
+    ) -> Floats:
+        """Return what each item tells of the outcome among rows with equal `totals`.
+
+        `each` is `map`, or a pool's.
+        """
         ill = np.arange(len(totals)) >= self.healthy
         weights = np.where(ill, cost_ratio, 1.0)
         risks = np.bincount(totals, weights * ill)[totals] / np.bincount(totals, weights)[totals]
-        below = sums_by_bin(self.bins, weights * (risks - ill), len(_SHARES) + 1).cumsum(axis=1)
+        summed = partial(sums_by_bin, values=weights * (risks - ill), width=len(_SHARES) + 1)
+        below = np.vstack(list(each(summed, np.array_split(self.bins, _PARTS)))).cumsum(axis=1)
         return np.asarray(
             below[self.inputs, self.places] / np.sqrt(self.shares * (1 - self.shares))
         )

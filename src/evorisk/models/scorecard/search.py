@@ -97,7 +97,7 @@ class CardSearch(Search[bytes, Scorecard]):
         for generation in generations:
             yield generation
             lines = as_genes(generation.individuals[:1])[0].tolist()
-            self._breeder.aim(self._rng.sample(lines, max(len(lines) - 1, 0)))
+            self._breeder.aim(self._rng.sample(lines, max(len(lines) - 1, 0)), pool.map)
 
     def _breed(self, parents: Generation[bytes], count: int, rng: Random) -> list[bytes]:
         settings = self._settings

@@ -12,7 +12,7 @@ from evorisk.expressions import variation
 from evorisk.expressions.programs import Program, evaluate, variable
 from evorisk.models.sample import Sample
 from evorisk.models.tree.nodes import Leaf
-from evorisk.models.vocabulary import is_brief, vocabulary_of
+from evorisk.models.vocabulary import vocabulary_of
 
 _ROWS, _EXAMPLES = 512, 64  # of each class
 _TERMS = 600  # tries at compound terms, to stand beside the plain inputs
@@ -34,7 +34,9 @@ class Leaves:
         )
         plain = [variable(index) for index in dict.fromkeys(vocabulary.deck)]
         drafts = (variation.grow(vocabulary, rng, 1) for _ in range(_TERMS * bool(plain)))
-        grown = dict.fromkeys(filter(None, (self._settled(draft, rng) for draft in drafts)))
+        grown = dict.fromkeys(
+            filter(None, (variation.settle(draft, vocabulary, rng) for draft in drafts))
+        )
         self._terms = [*plain, *grown]
         # Plain inputs and compound terms each get half of the draws, and the telling ones more.
         chances = [np.array([abs(self._moments(t)[2]) + 0.1 for t in ts]) for ts in (plain, grown)]
@@ -53,7 +55,7 @@ class Leaves:
         effect = leaf.weight * self._moments(leaf.term)[1]
         if leaf.term and rng.random() < 0.5:
             draft = rng.choice(variation.MUTATIONS)(leaf.term, self._vocabulary, rng)
-            if term := self._settled(draft, rng):
+            if term := variation.settle(draft, self._vocabulary, rng):
                 turned = self._moments(term)[2] * self._moments(leaf.term)[2] < 0
                 return self._leaf(term, -effect if turned else effect)
         return self._leaf(leaf.term, effect * 2 ** rng.gauss(0, 0.6))
@@ -62,9 +64,6 @@ class Leaves:
         mean, spread, _ = self._moments(term)
         centre = self._centred and term and not self._vocabulary.is_condition(term[-1])
         return Leaf(significant(effect / spread, 2), term, readable(mean, spread) if centre else 0)
-
-    def _settled(self, draft: Program, rng: Random) -> Program | None:
-        return variation.settle(draft, self._vocabulary, rng) if is_brief(draft) else None
 
     def _measured(self, term: Program) -> tuple[float, float, float]:
         """Return a term's mean and spread, and how many spreads higher it is among the cases."""

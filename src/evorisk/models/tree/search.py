@@ -23,7 +23,7 @@ from evorisk.models.tree.tree import Tree
 
 _OPERATORS = (*[Op.ADD] * 12, Op.MULTIPLY, Op.MAX, Op.MIN)  # Leaves carry their own signs.
 _SUBTREE, _GRAFT, _PRUNE = 0.1, 0.3, 0.1  # of the mutations; the rest vary a leaf
-_ELITES = 2
+_ELITES, _LITTER = 2, 32
 _TRIES = 4
 
 
@@ -55,7 +55,14 @@ class TreeSearch(Search[Node, Tree]):
         size, rng = self._settings.population_size, self._rng
         founders = [self._founder(1 + index % 3, rng) for index in range(size)]
         return evolve(
-            founders, self._breed, self.fitness, size=size, elites=_ELITES, rng=rng, pool=pool
+            founders,
+            self._breed,
+            self.fitness,
+            size=size,
+            elites=_ELITES,
+            rng=rng,
+            pool=pool,
+            litter=_LITTER,
         )
 
     def _founder(self, depth: int, rng: Random) -> Node:

@@ -1,0 +1,103 @@
+"""Reads a term that a user wrote. Python's parser gives its structure, and nothing is run."""
+
+import ast
+import math
+import re
+import warnings
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import pairwise
+
+from evorisk.errors import InputError
+from evorisk.expressions.operators import OPERATORS, Op
+from evorisk.expressions.programs import Program, apply, constant, variable
+
+LONGEST = 500  # letters
+_MOST_SYMBOLS = 100
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`((?:[^`]|``)*)`""")
+_ARITHMETIC = {ast.Add: Op.ADD, ast.Sub: Op.SUBTRACT, ast.Mult: Op.MULTIPLY, ast.Div: Op.DIVIDE}
+_FUNCTIONS = {"log": Op.LOG, "sqrt": Op.SQRT, "max": Op.MAX, "min": Op.MIN}
+# Each comparison's operator, and whether its operands change places.
+_COMPARISONS = {
+    ast.Gt: (Op.ABOVE, False),
+    ast.LtE: (Op.AT_MOST, False),
+    ast.Lt: (Op.ABOVE, True),
+    ast.GtE: (Op.AT_MOST, True),
+}
+_SYNTAX = (
+    'Use columns, numbers, + - * /, ** 2, log, sqrt, max, min, comparisons, "and", blank(COL) and '
+    'COL == "level". Put a name that is not one plain word in backticks.'
+)
+
+# Takes a name, and a level or True for "is blank" or None for the number. Gives the input.
+Lookup = Callable[[str, str | bool | None], int]
+
+
+def parse(text: str, lookup: Lookup) -> Program:
+    """Read a term in the spelling that a formula's own text has."""
+    if len(text) > LONGEST:
+        raise InputError(f"It is over the limit of {LONGEST} letters.")
+    quoted: dict[str, str] = {}
+
+    def placeholder(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        quoted[name := f"__quoted_{len(quoted)}"] = match[1].replace("``", "`")
+        return f" {name} "
+
+    def entry(name: str, level: str | bool | None = None) -> Program:
+        return variable(lookup(quoted.get(name, name), level))
+
+    def build(node: ast.expr) -> Program:
+        match node:
+            case ast.Name(name):
+                return entry(name)
+            case ast.Constant(int() | float() as value) if math.isfinite(value):
+                return constant(float(value))
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
+                return build(ast.Constant(-value))
+            case ast.UnaryOp(ast.USub(), operand):
+                return apply(Op.SUBTRACT, constant(0.0), build(operand))
+            case ast.BinOp(left, ast.Pow(), ast.Constant(int(power))) if power in (2, 3):
+                return _brief(reduce(partial(apply, Op.MULTIPLY), [build(left)] * power))
+            case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
+                return apply(_ARITHMETIC[type(op)], build(left), build(right))
+            case ast.Call(ast.Name("blank"), [ast.Name(name)], []):
+                return entry(name, True)
+            case ast.Call(ast.Name(name), given, []) if (
+                name in _FUNCTIONS and len(given) == OPERATORS[_FUNCTIONS[name]].arity
+            ):
+                return apply(_FUNCTIONS[name], *map(build, given))
+            case ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(str() | int() as level)]):
+                return entry(name, str(level))
+            case ast.Compare(left, ops, rest) if all(type(op) in _COMPARISONS for op in ops):
+                pairs = zip(ops, pairwise(map(build, [left, *rest])), strict=True)
+                return _brief(reduce(partial(apply, Op.AND), [_compared(*pair) for pair in pairs]))
+            case ast.BoolOp(ast.And(), parts) if all(map(_is_condition, parts)):
+                return reduce(partial(apply, Op.AND), map(build, parts))
+        raise InputError(_SYNTAX)
+
+    source = " ".join(_QUOTED.sub(placeholder, text).splitlines()).strip()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _brief(build(ast.parse(source, mode="eval").body))
+    except InputError:
+        raise
+    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+        raise InputError(_SYNTAX) from None
+
+
+def _compared(op: ast.cmpop, operands: tuple[Program, Program]) -> Program:
+    operator, swapped = _COMPARISONS[type(op)]
+    return apply(operator, *(operands[::-1] if swapped else operands))
+
+
+def _is_condition(node: ast.expr) -> bool:
+    is_blank = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "blank"
+    return is_blank or isinstance(node, ast.Compare | ast.BoolOp)
+
+
+def _brief(program: Program) -> Program:
+    if len(program) > _MOST_SYMBOLS:
+        raise InputError(f"It is over the limit of {_MOST_SYMBOLS} symbols.")
+    return program

@@ -1,0 +1,115 @@
+"""From a sample and the user's rules to the best formula of each size."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from time import monotonic
+
+import numpy as np
+
+from evorisk.arrays import Flags, Integers
+from evorisk.columns.column import all_inputs
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import thread_pool
+from evorisk.models.formula.breeding import Breeder
+from evorisk.models.formula.charges import Charges, deviance_per_cost
+from evorisk.models.formula.draft import Problem
+from evorisk.models.formula.finishing import finish
+from evorisk.models.formula.formula import Formula, Step
+from evorisk.models.formula.reference import reference_of
+from evorisk.models.formula.rules import Rules
+from evorisk.models.formula.search import TermSearch
+from evorisk.models.sample import Sample
+from evorisk.models.splines import Splines
+from evorisk.models.vocabulary import vocabulary_of
+from evorisk.scoring.odds import log_loss, log_odds_of
+
+MOST_ROWS = 100_000
+_ENOUGH_ROWS, _ROWS_PER_RARE = 20_000, 30
+_RIDGE = 0.4
+_PATIENCE = 14  # generations with no move
+_CLEARLY = 5.0  # in deviance
+
+
+@dataclass(frozen=True)
+class Budget:
+    population_size: int
+    generations: int
+    max_seconds: float | None
+
+
+def fit_formulas(
+    sample: Sample, rules: Rules, budget: Budget, cost_ratio: float, run: Run, *, every_size: bool
+) -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
+    """Return the formulas, with the chosen one last, and the course of the search."""
+    deadline = monotonic() + (budget.max_seconds or np.inf)
+    chosen, offset = _searched_rows(sample.cases, run.seed)
+    searched = measured = sample
+    if len(chosen) < len(sample.cases):
+        searched = sample.rows(chosen)
+        measured = sample.rows(np.arange(0, len(sample.cases), len(sample.cases) // _ENOUGH_ROWS))
+    course: list[Step] = []
+    entries, inputs = all_inputs(sample.columns), searched.inputs
+    breeder = Breeder(vocabulary_of(entries, inputs, inputs[:, :0], rules.banned), rules)
+    problem = Problem(searched.inputs, searched.cases.astype(float), _RIDGE, rules.sign)
+    charges = Charges(rules, 1.0, 0.0, len(chosen) * _exchange(measured, rules, cost_ratio))
+    allowed = replace(searched, inputs=searched.inputs[rules.inputs]) if rules.banned else searched
+    # The best of p useless inputs gains about 2 log p, which a sure term must beat.
+    wary = replace(charges, surcharge=2 * np.log(len(set(breeder.vocabulary.deck)) or 1))
+    search = TermSearch(problem, breeder, charges, run.seed, rules.start)
+
+    with thread_pool(run.threads) as pool:
+
+        def evolve(until: int, patience: int) -> None:
+            search.begin(pool)
+            for draft in islice(
+                search.run(budget.population_size, patience, pool), until - len(course)
+            ):
+                loss = log_loss(searched.cases, draft.fit.weights @ draft.design)
+                course.append(Step(round(loss, 5), len(draft.terms)))
+                run.report(len(course) / budget.generations)
+                if monotonic() > deadline:
+                    break
+            search.polish()
+
+        def finished() -> tuple[Formula, ...]:
+            sizes = sorted(size for size in search.records if size <= len(search.best.terms))
+            records = [search.records[size] for size in (sizes if every_size else sizes[-1:])]
+            return tuple(
+                pool.map(
+                    lambda r: finish(search.restored(r), offset, rules.given, measured), records
+                )
+            )
+
+        with run.interruptible():
+            if reference := reference_of(allowed, run.seed, pool):
+                # If a few sure terms already beat the reference, the truth is sparse: go on so.
+                search = TermSearch(problem, breeder, wary, run.seed, rules.start)
+                evolve(budget.generations // 4, _PATIENCE // 4)
+                if charges.total(search.restored(search.best)) > reference.deviance - _CLEARLY:
+                    problem = replace(problem, targets=reference.targets)
+                    charges = replace(charges, unit=reference.unit)
+                    search = TermSearch(problem, breeder, charges, run.seed + 1, rules.start)
+            evolve(budget.generations, _PATIENCE)
+            if every_size:
+                search.shorten()
+            return finished(), tuple(course)
+        return finished(), tuple(course)
+
+
+def _searched_rows(cases: Flags, seed: int) -> tuple[Integers, float]:
+    """Thin a large table, the commoner class first. Only the intercept changes, by the offset."""
+    sides = [np.flatnonzero(~cases), np.flatnonzero(cases)]
+    rarer, commoner = sorted(sides, key=len)
+    rows = np.clip(_ROWS_PER_RARE * len(rarer), _ENOUGH_ROWS, MOST_ROWS)
+    kept = min(len(rarer), rows // 2)
+    rng = np.random.default_rng(seed)
+    parts = [rng.permutation(rarer)[:kept], rng.permutation(commoner)[: rows - kept]]
+    chosen = np.sort(np.concatenate(parts))
+    return chosen, float(np.diff(log_odds_of(np.array([cases[chosen].mean(), cases.mean()])))[0])
+
+
+def _exchange(sample: Sample, rules: Rules, cost_ratio: float) -> float:
+    if not (rules.has_prices and rules.inputs):
+        return 1.0
+    inputs = sample.inputs[rules.inputs]
+    return deviance_per_cost(Splines.of(inputs, sample.cases).scores(inputs), cost_ratio)
