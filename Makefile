@@ -1,9 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-# Numba's cache misses edits in other files, so each version of the kernels gets its own.
-KERNELS := $(shell grep -rl --include=*.py kernel src | sort | xargs cat src/evorisk/expressions/operators.py | cksum | cut -d" " -f1)
-export NUMBA_CACHE_DIR := $(CURDIR)/.venv/numba/$(KERNELS)
 
 .PHONY: demo test format benchmark
 
@@ -15,7 +12,7 @@ test: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 format: $(READY)
 	$(BIN)/ruff check --fix-only
@@ -23,6 +20,8 @@ format: $(READY)
 
 benchmark: $(READY) .peers/main/.ready .peers/fasterrisk/.ready
 	$(BIN)/python benchmarks/fit.py
+	$(BIN)/python benchmarks/doors.py
+	$(BIN)/python benchmarks/targets.py
 	$(BIN)/python benchmarks/read.py
 	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/learners.py

@@ -3,15 +3,40 @@
 import json
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 HERE = Path(__file__).resolve().parent
 THREADS = 2
+EVORISK = (sys.executable, "-m", "evorisk")
+# A child's peak memory starts from its parent's, so a small process starts each command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+class Process(NamedTuple):
+    output: str
+    seconds: float
+    mebibytes: float
+
+
+def process(command, folder):
+    launch = [sys.executable, "-c", _LAUNCHER, *command]
+    done = subprocess.run(launch, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    output, _, figures = done.stdout.rstrip().rpartition("\n")
+    return Process(output, *map(float, figures.split()))
 
 
 def run_peer(name, environment="main", **arguments):

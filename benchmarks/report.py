@@ -32,13 +32,17 @@ def measure(path, cohort, method):
         patch.object(fitting.Outputs, "write", clocked(fitting.Outputs.write)),
     ):
         options = {"positive": cohort.positive, "drop": cohort.left_out, "cost": cohort.cost_ratio}
-        _, whole = timed(
-            lambda: evorisk.fit(
-                path, target=cohort.outcome, method=method, threads=THREADS, out=folder, **options
-            )
+        evorisk.fit(
+            path,
+            target=cohort.outcome,
+            method=method,
+            folds=2,
+            threads=THREADS,
+            out=folder,
+            **options,
         )
         size = Path(folder, "report.html").stat().st_size / 1e6
-    return {"method": method, "MB": size, "report seconds": sum(spent), "whole fit seconds": whole}
+    return {"method": method, "MB": size, "report seconds": sum(spent)}
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeGuard, TypeVar
 
@@ -42,23 +43,39 @@ def check_writable(paths: Iterable[Path], *, force: bool) -> None:
             raise InputError(f"{folder} is not a folder that you can write in. Choose another.")
 
 
-def write_files(contents: Mapping[Path, bytes]) -> None:
+def write_files(contents: Mapping[Path, bytes | Iterable[bytes]], *, force: bool) -> None:
     """Write every file under another name, and only then rename them all into place."""
     drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in contents}
     try:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
-                file.write(contents[path])
+                file.writelines([data] if isinstance(data := contents[path], bytes) else data)
                 file.flush()
                 os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(path)
+        with _turn(list(contents)):
+            check_writable(contents, force=force)  # Another run may have finished since.
+            for path in list(drafts)[1:]:  # If killed now, leave no old file beside a new one.
+                path.unlink(missing_ok=True)
+            for path, draft in drafts.items():
+                draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
+
+
+@contextmanager
+def _turn(paths: Sequence[Path]) -> Iterator[None]:
+    """Keep two runs from putting their sets of files into one folder at once."""
+    if len(paths) < 2:
+        yield
+        return
+    from filelock import FileLock  # It is slow to load.
+
+    with FileLock(paths[0].with_name(".evorisk.lock")):
+        yield
 
 
 class Outputs(Generic[Result]):
@@ -75,5 +92,5 @@ class Outputs(Generic[Result]):
         check_writable(self._writers, force=force)
 
     def write(self, result: Result) -> None:
-        check_writable(self._writers, force=self._force)  # Another run may have finished since.
-        write_files({path: write(result) for path, write in self._writers.items()})
+        contents = {path: write(result) for path, write in self._writers.items()}
+        write_files(contents, force=self._force)

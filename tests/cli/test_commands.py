@@ -119,7 +119,7 @@ def test_audit_lists_each_column_and_the_order_of_grades(cli, files):
         ((*FIT, "--method", "csga", "--set", "max_items=many"), "whole number"),
         ((*FIT, "--method", "csgp", "--set", "mutation_rate=15"), "from 0 to 1"),
         ((*FIT, "--method", "stacking", "--set", "evolved_terms=no"), "true or false"),
-        ((*FIT, "--prices", "exams.csv"), "for --method csga"),
+        ((*FIT, "--method", "csgp", "--prices", "exams.csv"), "for --method formula or csga"),
         ((*FIT, "--method", "csga", "--prices", "exams.csv"), "headings"),
         (("show", "exams.csv"), "damaged"),
         (("predict", "cut.evorisk", "exams.csv", "--out", "risks.csv"), "damaged"),

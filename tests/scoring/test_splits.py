@@ -43,8 +43,8 @@ def test_groupings_merge_through_shared_rows():
 
 def test_copied_rows_exceed_chance_but_few_columns_and_blank_panels_do_not():
     def exceeds(cells):
-        table = pl.DataFrame(cells, orient="row", nan_to_null=True)
-        return groups.twins_exceed_chance(table, groups.count_repeats(groups.twin_numbers(table)))
+        repeats = groups.count_repeats(groups.twin_numbers(cells.T, len(cells)))
+        return groups.twins_exceed_chance(lambda: cells.T, len(cells), repeats)
 
     rng = np.random.default_rng(0)
     symptoms = rng.integers(0, 2, (200, 16)) * 1.0

@@ -31,7 +31,7 @@ def test_every_method_runs_with_and_without_selection_on_the_same_folds(cli, exa
     assert (table["auc"].min() > 0.55, table["fit_seconds"].min() > 0) == (True, True)
     assert f"{table['auc'][0]:.3f}" in run.out
     page = Path("evorisk-comparison/comparison.html").read_text(encoding="utf-8")
-    assert "<script" not in page
+    assert page.count("<script") == 1  # the page's own
     assert hostile[:-1] + " " in map(html.unescape, re.findall(r">([^<]*)</text>", page))
 
 

@@ -51,11 +51,11 @@ def test_a_run_is_the_estimator_on_that_runs_split(table, method, kind):
 
 def test_an_interrupted_sweep_resumes_to_the_same_results(table, tmp_path):
     def press_ctrl_c(stage, share):
-        if share > 0.6:
+        if share > 0.9:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        sweep(table, tmp_path, progress=press_ctrl_c)
+        sweep(table, tmp_path, progress=press_ctrl_c, threads=1)
     next((tmp_path / "runs").iterdir()).write_text('{"cut short')
     resumed = sweep(table, tmp_path, force=False, threads=1)
     assert (resumed.reused, results(resumed)) == (2, results(sweep(table)))

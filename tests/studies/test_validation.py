@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 import evorisk
 from evorisk import FormulaClassifier, GAStackingClassifier, InputError
 from evorisk.columns.hints import Hints
+from evorisk.evolution.run import Run
 from evorisk.reports.overview import overview
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.folds import plan_folds
@@ -35,8 +36,8 @@ def test_a_test_row_cannot_change_the_risks_of_its_own_fold(exams, estimator, se
     spoilt = (plan == 0) & (rows % 2 == 0)
     other = table.with_columns(BMI=pl.when(spoilt).then(400.0).otherwise("BMI"))
     procedure = Procedure(estimator, 5, sensitivity)
-    before = validate(procedure, Cohort(table, cases, rows, Hints()), plan, 5)
-    after = validate(procedure, Cohort(other, cases ^ spoilt, rows, Hints()), plan, 5)
+    before = validate(procedure, Cohort(table, cases, rows, Hints()), plan, 5, Run(0, 2))
+    after = validate(procedure, Cohort(other, cases ^ spoilt, rows, Hints()), plan, 5, Run(0, 2))
     untouched = (plan == 0) & ~spoilt
     assert (before.rows.thresholds == after.rows.thresholds)[plan == 0].all()
     for old, new in zip(*([v.risks, *v.baselines.values()] for v in (before, after)), strict=True):

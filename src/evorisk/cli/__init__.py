@@ -1,6 +1,7 @@
 """The `evorisk` command. Each subcommand only parses, calls a workflow and prints."""
 
 import io
+import os
 import sys
 
 from evorisk.cli.commands import app
@@ -15,4 +16,8 @@ def main() -> None:
         app()
     except InputError as error:
         complain(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:  # Our own files name themselves, so this is a pipe or a spool.
+        complain(f"Error: cannot write the results: {error.strerror}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Else Python would fail again as it exits.
         sys.exit(2)

@@ -11,6 +11,7 @@ from typer import Option
 
 import evorisk
 from evorisk.cli import controls, options, printing, studies
+from evorisk.cli.cluster import with_cluster
 from evorisk.cli.terminal import complain, progress_bar, say
 from evorisk.errors import InputError
 
@@ -59,6 +60,7 @@ def audit(
 
 
 @app.command()
+@with_cluster
 @controls.with_settings
 @options.with_table_options
 def fit(
@@ -191,7 +193,7 @@ def predict(
     risks = evorisk.predict(
         fitted,
         table,
-        out=out,
+        out=out or sys.stdout.buffer,
         force=force,
         explain=explain,
         id=id,
@@ -200,9 +202,7 @@ def predict(
         header=header,
         decimal=decimal,
     )
-    if out is None:
-        sys.stdout.buffer.write(risks.to_csv())
-        sys.stdout.flush()
+    sys.stdout.flush()
     if risks.unmatched_gaps:
         complain(
             f"Warning: empty rows were skipped ({risks.unmatched_gaps:,}) and there is no ID, so "
@@ -247,7 +247,7 @@ def export(
 
 
 for command in (studies.compare, studies.sweep, studies.reproduce):
-    app.command()(options.with_table_options(command))
+    app.command()(with_cluster(options.with_table_options(command)))
 
 
 @contextmanager

@@ -159,7 +159,7 @@ def with_table_options(command: Command) -> Command:
     return offering(run, _TABLE_OPTIONS, instead_of="reading")
 
 
-def offering(command: Command, options: Mapping[str, Any], instead_of: str) -> Command:
+def offering(command: Command, options: Mapping[str, Any], instead_of: str = "") -> Command:
     """Put options, each with its annotation, in the place of one parameter."""
     own = signature(command).parameters.values()
     added = [

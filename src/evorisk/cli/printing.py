@@ -113,7 +113,7 @@ def print_description(description: Description) -> None:
 
 def counts_sentence(risks: Predictions) -> str:
     counts = ", ".join(f"{status} {count:,}" for status, count in risks.counts.items())
-    return f"High risk: {risks.flagged:,} of {risks.table.height:,} rows. Status: {counts}."
+    return f"High risk: {risks.flagged:,} of {sum(risks.counts.values()):,} rows. Status: {counts}."
 
 
 def _print_grid(grid: Grid) -> None:

@@ -24,7 +24,7 @@ from evorisk.models.estimator import TableEstimator
 from evorisk.models.importance import importance_of
 from evorisk.models.parts import Part
 from evorisk.models.reasons import column_effects, main_reasons
-from evorisk.models.sample import Sample, Scorer
+from evorisk.models.sample import RawSample, Sample, Scorer
 from evorisk.models.screening import Status
 from evorisk.models.wording import model_text
 from evorisk.scoring import costs
@@ -191,7 +191,7 @@ class RiskClassifier(ClassifierMixin, TableEstimator, Generic[Model]):
     def _treats_classes_alike(self) -> bool:
         return self.cost_ratio == 1
 
-    def _sample(self, X: Any, y: Any, groups: Any) -> Sample:
+    def _sample(self, X: Any, y: Any, groups: Any) -> RawSample:
         sample = super()._sample(X, y, groups)
         self.cost_ratio_ = costs.resolve_cost_ratio(self.cost_ratio, sample.cases)
         return sample

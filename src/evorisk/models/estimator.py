@@ -26,7 +26,7 @@ from evorisk.errors import InputError, listed, suggestion
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import one_blas_thread, thread_count
 from evorisk.models.provenance import Provenance
-from evorisk.models.sample import Sample
+from evorisk.models.sample import RawSample, Sample
 from evorisk.scoring.groups import patient_numbers
 from evorisk.tables.frames import as_frame, column_names
 from evorisk.tables.spelling import find_column, folded, spelled
@@ -66,7 +66,7 @@ class TableEstimator(BaseEstimator, ABC):
         seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
         run = Run(seed, thread_count(self.n_jobs), progress or (lambda share: None))
         with one_blas_thread():
-            self._fit(sample, run)
+            self._fit_raw(sample, run)
         labels = [spelled(label) for label in self.classes_.tolist()]
         self.provenance_ = Provenance(
             version=version("evorisk"),
@@ -90,6 +90,9 @@ class TableEstimator(BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, sample: Sample, run: Run) -> None: ...
+
+    def _fit_raw(self, sample: RawSample, run: Run) -> None:
+        self._fit(sample.encoded(), run)
 
     def _treats_classes_alike(self) -> bool:
         """Say whether a wrong guess at which label is the disease would be harmless."""
@@ -116,8 +119,8 @@ class TableEstimator(BaseEstimator, ABC):
     def _case_index(self) -> int:
         return int(self.classes_[1] == self.pos_label_)
 
-    def _sample(self, X: Any, y: Any, groups: Any) -> Sample:
-        """Encode the table, and set the classes and `columns_`."""
+    def _sample(self, X: Any, y: Any, groups: Any) -> RawSample:
+        """Learn how to read the table, and set the classes and `columns_`."""
         X = self._checked(X)
         table = as_frame(X)
         validate_data(self, X if column_names(X) is None else table, y, skip_check_array=True)
@@ -129,11 +132,9 @@ class TableEstimator(BaseEstimator, ABC):
         y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(table, y, groups)
         cases = self._set_classes(y)
-        patients = (
-            None if groups is None else patient_numbers(pl.Series(list(map(spelled, groups))))
-        )
+        patients = None if groups is None else patient_numbers(_as_series(groups))
         hints = Hints(self.kinds or {}, self.missing or {}, self.keep or ())
-        sample = Sample.of(table, cases, patients, hints)
+        sample = RawSample.of(table, cases, patients, hints)
         self.columns_ = sample.columns
         return sample
 
@@ -185,3 +186,8 @@ class TableEstimator(BaseEstimator, ABC):
                 f"{hint or 'Add each column, even if it is blank.'}"
             )
         return X, {name: names.index(column) for name, column in found.items() if column}
+
+
+def _as_series(groups: Any) -> pl.Series:
+    is_counted = isinstance(groups, np.ndarray) and groups.dtype.kind in "iu"
+    return pl.Series(groups if is_counted else list(map(spelled, groups)))

@@ -38,9 +38,7 @@ class Sample:
         cls, table: pl.DataFrame, cases: Flags, patients: Integers | None, hints: Hints
     ) -> "Sample":
         """Learn from `table` how to read each column, and encode it."""
-        columns = infer_columns(table, hints, patients)
-        groups = np.arange(len(cases)) if patients is None else patients
-        return cls(columns, encode_table(columns, table), cases, groups)
+        return RawSample.of(table, cases, patients, hints).encoded()
 
     def rows(self, chosen: Flags | Integers) -> "Sample":
         inputs = np.ascontiguousarray(self.inputs[:, chosen])
@@ -69,6 +67,30 @@ class Sample:
         splits = [(everyone[plan != fold], everyone[plan == fold]) for fold in np.unique(plan)]
         usable = [(train, test) for train, test in splits if len(np.unique(self.cases[train])) > 1]
         return usable or [(everyone, everyone)]
+
+
+@dataclass(frozen=True)
+class RawSample:
+    """A sample that is not yet encoded, for a method that may need only some of its rows."""
+
+    columns: tuple[Column, ...]
+    table: pl.DataFrame
+    cases: Flags
+    groups: Integers
+
+    @classmethod
+    def of(
+        cls, table: pl.DataFrame, cases: Flags, patients: Integers | None, hints: Hints
+    ) -> "RawSample":
+        groups = np.arange(len(cases)) if patients is None else patients
+        return cls(infer_columns(table, hints, patients), table, cases, groups)
+
+    def encoded(self) -> Sample:
+        return Sample(self.columns, encode_table(self.columns, self.table), self.cases, self.groups)
+
+    def rows(self, chosen: Integers) -> Sample:
+        table, cases, groups = self.table[chosen], self.cases[chosen], self.groups[chosen]
+        return RawSample(self.columns, table, cases, groups).encoded()
 
 
 class Scorer(Protocol):

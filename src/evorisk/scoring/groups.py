@@ -1,11 +1,12 @@
 """Which rows must stay together in every split."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
 
-from evorisk.arrays import Integers
+from evorisk.arrays import Floats, Integers
 from evorisk.columns.column import FEWEST
 from evorisk.tables.spelling import BLANKS
 
@@ -19,19 +20,23 @@ def patient_numbers(ids: pl.Series) -> Integers:
     else:
         keys = ids.cast(pl.String).str.strip_chars().str.to_lowercase()
         keys = keys.replace([*BLANKS, "-"], None)
-    return _first_rows(pl.DataFrame({"id": keys}), alone=pl.col("id").is_null())
+    return _first_rows(keys)
 
 
-def twin_numbers(cells: pl.DataFrame) -> Integers:
-    """Give rows with identical cells one number."""
-    return _first_rows(cells, alone=pl.lit(False))
+def twin_numbers(columns: Iterable[Floats], rows: int) -> Integers:
+    """Give rows with identical cells one number. Only a 64-bit hash of each row is held."""
+    hashes = np.zeros(rows, np.uint64)
+    for values in columns:
+        cells = pl.Series(values, nan_to_null=True)
+        hashes = hashes * np.uint64(0x9E3779B97F4A7C15) + cells.hash().to_numpy()
+    return _first_rows(pl.Series(hashes))
 
 
 def count_repeats(groups: Integers) -> int:
     return len(groups) - len(np.unique(groups))
 
 
-def twins_exceed_chance(cells: pl.DataFrame, repeats: int) -> bool:
+def twins_exceed_chance(columns: Callable[[], Iterable[Floats]], rows: int, repeats: int) -> bool:
     """Say whether `repeats` is far more than there would be if the columns were unrelated.
 
     A few yes/no columns repeat because they must. Each column is shuffled among rows with the
@@ -39,26 +44,24 @@ def twins_exceed_chance(cells: pl.DataFrame, repeats: int) -> bool:
     """
     if repeats < FEWEST:
         return False
-    pattern = twin_numbers(cells.select(pl.all().is_null()))
+    pattern = twin_numbers((np.isnan(values).astype(float) for values in columns()), rows)
     rng = np.random.default_rng(0)
-    shuffled = pl.DataFrame(s.gather(np.argsort(pattern + rng.random(len(s)))) for s in cells)
-    return repeats > _BEYOND_CHANCE * count_repeats(twin_numbers(shuffled))
+    shuffled = (values[np.argsort(pattern + rng.random(rows))] for values in columns())
+    return repeats > _BEYOND_CHANCE * count_repeats(twin_numbers(shuffled, rows))
 
 
 def merged(first: Integers, second: Integers) -> Integers:
     """Number the groups that arise when rows are joined by either grouping."""
     rows = np.arange(len(first))
-    links = coo_array(
+    links = sparse.coo_array(
         (np.ones(2 * len(rows)), (np.tile(rows, 2), np.concatenate([first, second]))),
         shape=(len(rows), len(rows)),
     )
-    return np.asarray(connected_components(links, directed=False)[1], np.int64)
+    return np.asarray(sparse.csgraph.connected_components(links, directed=False)[1], np.int64)
 
 
-def _first_rows(cells: pl.DataFrame, alone: pl.Expr) -> Integers:
-    """Return, for each row, the position of the first row that equals it."""
-    keys = [f"key{i}" for i in range(cells.width)]
-    indexed = cells.select(*(pl.nth(i).alias(key) for i, key in enumerate(keys)), alone=alone)
+def _first_rows(keys: pl.Series) -> Integers:
+    """Return, for each row, the position of the first with its key. A null is no one else's."""
     row = pl.col("index").cast(pl.Int64)
-    first = pl.when("alone").then(row).otherwise(row.min().over(keys))
-    return indexed.with_row_index().select(first).to_series().to_numpy()
+    first = pl.when(pl.col("key").is_null()).then(row).otherwise(row.min().over("key"))
+    return keys.to_frame("key").with_row_index().select(first).to_series().to_numpy()

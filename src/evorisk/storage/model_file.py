@@ -49,7 +49,7 @@ def save(model: RiskClassifier[Any], path: str | PathLike[str], *, force: bool =
     """
     if Path(path).exists() and not force:
         raise InputError(f"{path} exists. Pass force=True to replace it.")
-    write_files({Path(path): to_bytes(model)})
+    write_files({Path(path): to_bytes(model)}, force=force)
 
 
 def load(path: str | PathLike[str], *, size: int | None = None) -> RiskClassifier[Any]:

@@ -7,10 +7,8 @@ import numpy as np
 
 from evorisk.models.estimator import TableEstimator
 from evorisk.models.methods import CLASSIFIERS
-from evorisk.models.selection.selector import GeneticSelector
 
-_KINDS: list[type[TableEstimator]] = [*CLASSIFIERS.values(), GeneticSelector]
-_ESTIMATORS = {kind.__name__: kind for kind in _KINDS}
+_ESTIMATORS = {kind.__name__: kind for kind in CLASSIFIERS.values()}
 _NESTING = ("selector", "learners")
 
 
@@ -41,7 +39,7 @@ def configured(kind: type[TableEstimator], settings: Mapping[str, Any]) -> Any:
 
     def nested(value: Any) -> Any:
         if isinstance(value, dict):
-            return configured(_ESTIMATORS[value["class"]], value["settings"])
+            return configured(_estimator(value["class"]), value["settings"])
         return [nested(item) for item in value] if isinstance(value, list) else value
 
     estimator = kind()
@@ -51,3 +49,9 @@ def configured(kind: type[TableEstimator], settings: Mapping[str, Any]) -> Any:
         is_tuple = isinstance(defaults[name], tuple) and isinstance(value, list)
         setattr(estimator, name, tuple(value) if is_tuple else value)
     return estimator
+
+
+def _estimator(name: str) -> type[TableEstimator]:
+    from evorisk.models.selection.selector import GeneticSelector  # It is slow to load.
+
+    return GeneticSelector if name == GeneticSelector.__name__ else _ESTIMATORS[name]

@@ -1,9 +1,11 @@
 """Several methods on the same folds, each with all columns or with those that the GA selects."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from evorisk.scoring.odds import risks_of
 from evorisk.scoring.unseen import Unseen
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.contenders import Contender
-from evorisk.studies.folds import TRAINING_ONLY
+from evorisk.studies.jobs import run_jobs
 
 Key = tuple[str, bool]  # a method, and whether the GA selects its columns
 
@@ -49,12 +51,13 @@ class Entry:
         return f"GA + {self.title}" if self.selected else self.title
 
 
-@dataclass
-class _Record:
+class _Outcome(NamedTuple):
+    """One method on one fold."""
+
     risks: Floats
-    columns: list[int] = field(default_factory=list)
-    fitting: list[float] = field(default_factory=list)
-    predicting: list[float] = field(default_factory=list)
+    columns: int
+    fitting: float
+    predicting: float
 
 
 def compare_methods(
@@ -69,27 +72,16 @@ def compare_methods(
 ) -> list[Entry]:
     """Return an entry for each method and each of `selections`, the highest AUC first."""
     keys = list(dict.fromkeys([reference, *product(methods, selections)]))
-    records = {key: _Record(np.zeros(len(plan))) for key in keys}
-    folds = int(plan.max()) + 1
-    for fold in range(folds):
-        quiet = Run(run.seed, run.threads, stop=run.stop)
-        train, test = cohort.split(held := plan == fold)
-        views = {False: (train, test, 0.0)}
-        if True in selections:
-            start, names = perf_counter(), selector.select(train, quiet).names
-            views[True] = (train.narrowed(names), test.narrowed(names), perf_counter() - start)
-        for done, ((method, selected), record) in enumerate(records.items()):
-            run.report((fold + done / len(records)) / folds)
-            train, test, selecting = views[selected]
-            start, model = perf_counter(), methods[method].learn(train, quiet)
-            fitted, record.risks[held] = perf_counter(), risks_of(model.scores(test.inputs))
-            record.predicting.append(perf_counter() - fitted)
-            record.fitting.append(selecting + fitted - start)
-            record.columns.append(len(list(input_spans(train.columns))))
-    run.raise_if_stopped()
-    tested = plan != TRAINING_ONLY
+    work = partial(_fold, cohort, plan, {key: methods[key[0]] for key in keys}, selector)
+    folds = run_jobs(work, int(plan.max()) + 1, run)
+    records = {key: [fold[key] for fold in folds] for key in keys}
+
+    tested = np.concatenate([np.flatnonzero(plan == fold) for fold in range(len(folds))])
     rows = Unseen.of(cohort.cases[tested], cost_ratio, plan[tested], cohort.groups[tested])
-    found = {key: statistics(rows, record.risks[tested]) for key, record in records.items()}
+    found = {
+        key: statistics(rows, np.concatenate([outcome.risks for outcome in record]))
+        for key, record in records.items()
+    }
 
     def against(key: Key, other: Key) -> dict[str, Estimate]:
         if key == other or other not in records:
@@ -101,13 +93,39 @@ def compare_methods(
             method=key[0],
             title=methods[key[0]].title,
             selected=key[1],
-            columns=float(np.mean(record.columns)),
+            columns=float(np.mean([outcome.columns for outcome in record])),
             metrics=Metrics.of(found[key]),
-            fit_seconds=float(np.median(record.fitting)),
-            predict_seconds=float(np.median(record.predicting)),
+            fit_seconds=float(np.median([outcome.fitting for outcome in record])),
+            predict_seconds=float(np.median([outcome.predicting for outcome in record])),
             against_reference=against(key, reference),
             against_all_columns=against(key, (key[0], False)),
         )
         for key, record in records.items()
     ]
     return sorted(entries, key=lambda entry: -entry.metrics.auc)
+
+
+def _fold(
+    cohort: Cohort,
+    plan: Integers,
+    methods: Mapping[Key, Contender],
+    selector: GeneticSelector,
+    fold: int,
+    run: Run,
+) -> dict[Key, _Outcome]:
+    quiet, (train, test) = Run(run.seed, run.threads, stop=run.stop), cohort.split(plan == fold)
+    views = {False: (train, test, 0.0)}
+    if any(selected for _, selected in methods):
+        start, names = perf_counter(), selector.select(train, quiet).names
+        views[True] = (train.narrowed(names), test.narrowed(names), perf_counter() - start)
+    outcomes: dict[Key, _Outcome] = {}
+    for key, method in methods.items():
+        run.report(len(outcomes) / len(methods))
+        train, test, selecting = views[key[1]]
+        start, model = perf_counter(), method.learn(train, quiet)
+        fitted, risks = perf_counter(), risks_of(model.scores(test.inputs))
+        columns = len(list(input_spans(train.columns)))
+        outcomes[key] = _Outcome(
+            risks, columns, selecting + fitted - start, perf_counter() - fitted
+        )
+    return outcomes

@@ -1,6 +1,6 @@
 """The study of Tarekegn (2024), "Evolutionary Machine Learning for ... Health Risk Prediction"."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
@@ -39,6 +39,6 @@ def run_cost_study(
     models = []
     for arm in _ARMS:
         best = min(sweep.of(arm, sweep.best_cost), key=lambda trial: trial.training.cost)
-        models.append(arm.estimator(cohort, best.cost_ratio, replace(run, seed=best.seed)))
+        models.append(arm.estimator(cohort, best.cost_ratio, best.seed, run.threads))
         cohort.apart_from(held_rows(cohort, TEST_SHARE, run.seed)).fit(models[-1])
     return CostStudy(sweep, cast("CSGPClassifier", models[0]), cast("CSGAClassifier", models[1]))

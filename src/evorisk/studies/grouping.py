@@ -1,12 +1,14 @@
 """Decides which rows of a cohort stay together in every split."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from evorisk.arrays import Integers
-from evorisk.columns.column import Column
+from evorisk.arrays import Floats, Integers
+from evorisk.columns.column import Column, all_inputs
 from evorisk.columns.reading import read_column
 from evorisk.scoring import groups
 
@@ -50,10 +52,10 @@ def group_rows(
 ) -> Grouping:
     if patients is None:
         patients = np.arange(table.height)
-    cells = _compared_cells(table, columns)
-    twins = groups.twin_numbers(cells) if cells.width else np.arange(table.height)
+    cells, rows = partial(_compared_cells, table, columns), table.height
+    twins = groups.twin_numbers(cells(), rows) if all_inputs(columns) else np.arange(rows)
     repeats = groups.count_repeats(twins)
-    joined = groups.twins_exceed_chance(cells, repeats)
+    joined = groups.twins_exceed_chance(cells, rows, repeats)
     return Grouping(
         numbers=groups.merged(patients, twins) if joined else patients,
         id_column=id_column,
@@ -63,13 +65,12 @@ def group_rows(
     )
 
 
-def _compared_cells(table: pl.DataFrame, columns: tuple[Column, ...]) -> pl.DataFrame:
-    """Return the inputs as they are read, before any is filled or clamped."""
+def _compared_cells(table: pl.DataFrame, columns: tuple[Column, ...]) -> Iterator[Floats]:
+    """Yield the inputs as they are read, before any is filled or clamped."""
     by_name = {column.name: column for column in columns}
-    series = []
     for column in columns:
         if column.inputs:
             reading = read_column(column, table, by_name)
-            words = [np.where(reading.codes < 0, np.nan, reading.codes)] if reading.words else []
-            series += [*reading.values, *words]
-    return pl.DataFrame({str(i): values for i, values in enumerate(series)}, nan_to_null=True)
+            yield from reading.values
+            if reading.words:
+                yield np.where(reading.codes < 0, np.nan, reading.codes)

@@ -1,6 +1,5 @@
 """Everything that is learned from a cohort, which validation and the bootstrap must repeat."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,15 +8,15 @@ from sklearn.base import clone
 
 from evorisk.arrays import Flags, Floats
 from evorisk.errors import InputError
+from evorisk.evolution.run import Run
 from evorisk.models.base import RiskClassifier
 from evorisk.scoring import splits
 from evorisk.scoring.costs import ratio_reaching
 from evorisk.scoring.odds import log_odds_of
 from evorisk.studies.cohort import Cohort
 
-Progress = Callable[[float], None]
-
 INNER_FOLDS = 3
+_STEP = 1 / (INNER_FOLDS + 1)
 
 
 @dataclass(frozen=True)
@@ -36,40 +35,43 @@ class Procedure:
     sensitivity: float | None = None
     prevalence: float | None = None
 
-    def fit(self, cohort: Cohort, progress: Progress = lambda share: None) -> RiskClassifier[Any]:
+    def fit(self, cohort: Cohort, run: Run) -> RiskClassifier[Any]:
         """Return a fitted copy. After Ctrl-C it is the best so far, and is marked so."""
         if self.sensitivity is None:
-            return self._fit(cohort, self.cost_ratio, progress)
-        ratio = ratio_reaching(self.sensitivity, self._unseen_risks(cohort, progress))
-        model = self._fit(cohort, ratio, part_of(progress, INNER_FOLDS, INNER_FOLDS + 1))
+            return self._fit(cohort, self.cost_ratio, run)
+        ratio = ratio_reaching(self.sensitivity, self._unseen_risks(cohort, run))
+        model = self._fit(cohort, ratio, run.stage(INNER_FOLDS * _STEP, 1))
         # A refitted scorecard has other steps, so it must also reach the share on its own rows.
         own = ratio_reaching(self.sensitivity, model.risks(cohort.table.filter(cohort.cases)))
         return _with_cost(model, max(ratio, own))
 
-    def _fit(self, cohort: Cohort, cost_ratio: float, progress: Progress) -> RiskClassifier[Any]:
+    def _fit(self, cohort: Cohort, cost_ratio: float, run: Run) -> RiskClassifier[Any]:
         shift = prevalence_shift(cohort.cases, self.prevalence)
         # In the cohort, this ratio leads to the decisions that `cost_ratio` does in the population.
         model: RiskClassifier[Any] = clone(self.estimator)
-        model.set_params(cost_ratio=cost_ratio * float(np.exp(shift)))
+        model.set_params(cost_ratio=cost_ratio * float(np.exp(shift)), n_jobs=run.threads)
         try:
-            cohort.fit(model, progress=progress)
+            cohort.fit(model, progress=run.report)
         except KeyboardInterrupt:
             if not model.__sklearn_is_fitted__():
                 raise
+        model.n_jobs = self.estimator.n_jobs
         if self.prevalence is not None:
             model = model.recalibrated(shift)
             model.provenance_ = replace(model.provenance_, prevalence=self.prevalence)
         return _with_cost(model, cost_ratio)
 
-    def _unseen_risks(self, cohort: Cohort, progress: Progress) -> Floats:
+    def _unseen_risks(self, cohort: Cohort, run: Run) -> Floats:
         """Return each case's risk from a model that was fitted without it."""
         if splits.rarer_groups(cohort.cases, cohort.groups) < INNER_FOLDS:
             raise InputError("There are too few cases or non-cases for --sensitivity. Use --cost.")
-        seed = self.estimator.random_state
-        plan, risks = splits.stratified_folds(cohort.cases, cohort.groups, INNER_FOLDS, seed), []
+        plan, risks = (
+            splits.stratified_folds(cohort.cases, cohort.groups, INNER_FOLDS, run.seed),
+            [],
+        )
         for fold in range(INNER_FOLDS):
-            report = part_of(progress, fold, INNER_FOLDS + 1)
-            model = finished(self._fit(cohort.rows(plan != fold), self.cost_ratio, report))
+            stage = run.stage(fold * _STEP, (fold + 1) * _STEP)
+            model = finished(self._fit(cohort.rows(plan != fold), self.cost_ratio, stage))
             if (held := (plan == fold) & cohort.cases).any():
                 risks.append(model.risks(cohort.table.filter(held)))
         return np.concatenate(risks)
@@ -87,10 +89,6 @@ def finished(model: RiskClassifier[Any]) -> RiskClassifier[Any]:
     if model.provenance_.interrupted:
         raise KeyboardInterrupt
     return model
-
-
-def part_of(progress: Progress, index: int, count: int) -> Progress:
-    return lambda share: progress((index + share) / count)
 
 
 def _with_cost(model: RiskClassifier[Any], cost_ratio: float) -> RiskClassifier[Any]:

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.column import FEWEST
+from evorisk.evolution.run import Run
 from evorisk.models.base import RiskClassifier
 from evorisk.studies.cohort import Cohort
-from evorisk.studies.procedure import Procedure, Progress, finished, part_of
+from evorisk.studies.jobs import finished_jobs
+from evorisk.studies.procedure import Procedure, finished
 
 _BINS = 40
 _SAMPLE = 100_000
+_BILLION = 1e9
 
 
 @dataclass(frozen=True)
@@ -58,23 +62,20 @@ def refit_on_resamples(
     cohort: Cohort,
     model: RiskClassifier[Any],
     refits: int,
-    progress: Progress = lambda share: None,
+    run: Run,
 ) -> Stability:
-    table = cohort.table.gather_every(len(cohort.cases) // _SAMPLE + 1)
-    own = model.risks(table)
+    own = _risks(model, cohort)
     top = min(1.0, 1.2 * max(float(np.quantile(own, 0.99)), model.threshold_))
     places = _bins(own / top)
     moved, flipped = np.zeros((2, len(own)))
     pairs, chosen = np.zeros((_BINS, _BINS)), Counter[str]()
-    for index in range(refits):
-        rng = np.random.default_rng([model.provenance_.seed, index])
-        refit = finished(procedure.fit(resample(cohort, rng), part_of(progress, index, refits)))
-        risks = refit.risks(table)
-        moved += np.abs(risks - own) / refits
-        flipped += (risks > refit.threshold_) != (own > model.threshold_)
-        np.add.at(pairs, (_bins(risks / top), places), 1 / refits)
-        chosen.update(refit.importance_.keys())
-    flipped /= refits
+    # Only whole numbers are summed, so the order in which jobs finish changes nothing.
+    for _, (risks, cut, columns) in finished_jobs(partial(_refit, procedure, cohort), refits, run):
+        moved += np.rint(np.abs(risks - own) * _BILLION)
+        flipped += (risks > cut) != (own > model.threshold_)
+        np.add.at(pairs, (_bins(risks / top), places), 1)
+        chosen.update(columns)
+    moved, flipped, pairs = moved / (_BILLION * refits), flipped / refits, pairs / refits
     changes = np.zeros((min(refits + 1, _BINS), _BINS))
     np.add.at(changes, (np.rint(flipped * (len(changes) - 1)).astype(int), places), 1)
     middle, high = np.quantile(moved, [0.5, 0.95]).tolist()
@@ -86,8 +87,25 @@ def refit_on_resamples(
         top=top,
         risks=_density(pairs),
         decisions=_density(changes),
-        chosen={name: count / refits for name, count in chosen.most_common()},
+        chosen={
+            name: count / refits for name, count in sorted(chosen.items(), key=_commonest_first)
+        },
     )
+
+
+def _refit(
+    procedure: Procedure, cohort: Cohort, index: int, run: Run
+) -> tuple[Floats, float, list[str]]:
+    model = finished(procedure.fit(resample(cohort, np.random.default_rng([run.seed, index])), run))
+    return _risks(model, cohort), model.threshold_, list(model.importance_)
+
+
+def _risks(model: RiskClassifier[Any], cohort: Cohort) -> Floats:
+    return model.risks(cohort.table.gather_every(len(cohort.cases) // _SAMPLE + 1))
+
+
+def _commonest_first(item: tuple[str, int]) -> tuple[int, str]:
+    return -item[1], item[0]
 
 
 def _bins(shares: Floats) -> Integers:

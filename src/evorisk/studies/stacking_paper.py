@@ -26,6 +26,7 @@ from evorisk.scoring.metrics import Metrics, measure
 from evorisk.scoring.odds import risks_of
 from evorisk.scoring.unseen import Unseen
 from evorisk.studies.cohort import Cohort
+from evorisk.studies.jobs import run_jobs
 from evorisk.studies.results import Study
 from evorisk.studies.stacking_preparation import prepared
 from evorisk.tables.spelling import folded
@@ -108,11 +109,14 @@ def run_stacking_study(cohort: Cohort, study: Study, runs: int | None, run: Run)
     jobs = [(as_published, 0, [*TABLE_1, DEFAULT])]
     for rows in (as_published, *[cohort] * has_twins):
         jobs += [(rows, index, [*TABLE_2, DEFAULT]) for index in range(runs)]
-    done = []
-    for place, (rows, index, names) in enumerate(jobs):
-        own = replace(run.stage(place / len(jobs), (place + 1) / len(jobs)), seed=run.seed + index)
-        done.append(run_split(rows, held_rows(rows, own.seed), names, own))
+    done = run_jobs(partial(_job, jobs), len(jobs), run)
     return StackingStudy(study, run.seed, is_uci, done[0], done[1 : runs + 1], done[runs + 1 :])
+
+
+def _job(jobs: list[tuple[Cohort, int, list[str]]], place: int, run: Run) -> list[Row]:
+    cohort, index, names = jobs[place]
+    own = replace(run, seed=run.seed + index)
+    return run_split(cohort, held_rows(cohort, own.seed), names, own)
 
 
 def held_rows(cohort: Cohort, seed: int) -> Flags:

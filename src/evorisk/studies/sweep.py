@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ from evorisk.evolution.run import Run
 from evorisk.files import write_files
 from evorisk.models.methods import CLASSIFIERS
 from evorisk.studies.cohort import Cohort
+from evorisk.studies.jobs import finished_jobs
 from evorisk.studies.results import Study
-from evorisk.studies.trials import Arm, Runner, Trial
+from evorisk.studies.trials import Arm, Plan, Trial, run_trials
 
 COSTS = (1.0, 3.0, 5.0, 7.0, 9.0, 11.0)
 
@@ -71,24 +73,37 @@ def grid_arms(
 
 def run_sweep(cohort: Cohort, study: Study, design: Design, store: Path | None, run: Run) -> Sweep:
     """Run whatever `store` lacks. A run's file is named by a hash of all that decides it."""
-    trials: list[Trial] = []
-    runner, reused = Runner(cohort, design.holdout), 0
     context = (version("evorisk"), cohort.checksum, design.holdout)
-    jobs = list(product(range(run.seed, run.seed + design.runs), design.arms, design.costs))
-    for seed, arm, cost in jobs:
-        run.report(len(trials) / len(jobs))
-        split_seed = seed if design.resplit else run.seed
-        own = Run(seed, run.threads, stop=run.stop)
-        settings = arm.estimator(cohort, cost, own).get_params() | {"n_jobs": None}
-        path = store and store / f"{joblib.hash((context, split_seed, arm.method, settings))}.json"
-        if trial := _kept(path):
-            reused += 1
-        else:
-            trial = runner.trial(arm, cost, split_seed, own)
-            run.raise_if_stopped()  # A search that was cut short is no result.
-            write_files({path: msgspec.json.encode(trial)} if path else {})
-        trials.append(replace(trial, arm=arm.name))
-    return Sweep(study, run.seed, design, trials, reused)
+    plans = [
+        Plan(arm, cost, seed, split_seed=seed if design.resplit else run.seed)
+        for seed, arm, cost in product(
+            range(run.seed, run.seed + design.runs), design.arms, design.costs
+        )
+    ]
+
+    def path_of(plan: Plan) -> Path | None:
+        settings = plan.estimator(cohort, threads=None).get_params()
+        return (
+            store
+            and store / f"{joblib.hash((context, plan.split_seed, plan.arm.method, settings))}.json"
+        )
+
+    trials = [_kept(path_of(plan)) for plan in plans]
+    lacking = [place for place, trial in enumerate(trials) if trial is None]
+    jobs = [list(job) for _, job in groupby(lacking, lambda place: plans[place].fit_key)]
+    work = partial(_job, cohort, design.holdout, [[plans[place] for place in job] for job in jobs])
+    for index, found in finished_jobs(work, len(jobs), run):
+        for place, trial in zip(jobs[index], found, strict=True):
+            trials[place], path = trial, path_of(plans[place])
+            write_files({path: msgspec.json.encode(trial)} if path else {}, force=True)
+    named = [replace(t, arm=plan.arm.name) for t, plan in zip(trials, plans, strict=True) if t]
+    return Sweep(study, run.seed, design, named, len(plans) - len(lacking))
+
+
+def _job(
+    cohort: Cohort, holdout: float, jobs: list[list[Plan]], index: int, run: Run
+) -> list[Trial]:
+    return run_trials(cohort, holdout, jobs[index], run)
 
 
 def _kept(path: Path | None) -> Trial | None:

@@ -1,13 +1,13 @@
 """One run of a sweep: a method with its settings, at one cost, on one split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from evorisk.arrays import Flags, Floats
+from evorisk.arrays import Flags
 from evorisk.evolution.run import Run
 from evorisk.models.base import RiskClassifier
 from evorisk.models.evolved import EvolvedClassifier
@@ -27,9 +27,33 @@ class Arm:
     method: str
     settings: dict[str, Any]
 
-    def estimator(self, cohort: Cohort, cost_ratio: float, run: Run) -> RiskClassifier[Any]:
-        own = {"cost_ratio": cost_ratio, "random_state": run.seed, "n_jobs": run.threads}
+    def estimator(
+        self, cohort: Cohort, cost_ratio: float, seed: int, threads: int | None
+    ) -> RiskClassifier[Any]:
+        own = {"cost_ratio": cost_ratio, "random_state": seed, "n_jobs": threads}
         return CLASSIFIERS[self.method](**own, **vars(cohort.hints), **self.settings)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One run that is to be made."""
+
+    arm: Arm
+    cost_ratio: float
+    seed: int
+    split_seed: int
+
+    @property
+    def fit_key(self) -> tuple[str, int, float]:
+        """Equal for runs that one fit serves, since its risks do not depend on the cost."""
+        steers = (
+            issubclass(CLASSIFIERS[self.arm.method], EvolvedClassifier)
+            or "prices" in self.arm.settings
+        )
+        return self.arm.name, self.seed, self.cost_ratio * steers
+
+    def estimator(self, cohort: Cohort, threads: int | None) -> RiskClassifier[Any]:
+        return self.arm.estimator(cohort, self.cost_ratio, self.seed, threads)
 
 
 @dataclass(frozen=True)
@@ -55,60 +79,30 @@ def held_rows(cohort: Cohort, holdout: float, seed: int) -> Flags:
     return np.asarray(plan_folds(cohort.cases, cohort.groups, 0, holdout, seed) == 0)
 
 
-@dataclass(frozen=True)
-class _Fitted:
-    risks: Floats  # of every row
-    seconds: float
-    importance: dict[str, float]
-    history: History | None = None
-
-
-class Runner:
-    """Keeps the last split, and the last model whose risks do not depend on the cost."""
-
-    def __init__(self, cohort: Cohort, holdout: float) -> None:
-        self._cohort = cohort
-        self._held = lru_cache(1)(lambda seed: held_rows(cohort, holdout, seed))
-        self._samples = lru_cache(1)(lambda seed: cohort.split(self._held(seed)))
-        self._last: dict[tuple[str, int, float], _Fitted] = {}
-
-    def trial(self, arm: Arm, cost_ratio: float, split_seed: int, run: Run) -> Trial:
-        model, held = arm.estimator(self._cohort, cost_ratio, run), self._held(split_seed)
-        if isinstance(model, EvolvedClassifier):
-            fitted = self._evolved(model, split_seed, run)
-        else:
-            key = (arm.name, run.seed, cost_ratio if "prices" in arm.settings else 0)
-            fitted = self._last.get(key) or self._fitted(model, held)
-            self._last = {key: fitted}
-
-        def measured(rows: Flags) -> Metrics:
-            return measure(Unseen.of(self._cohort.cases[rows], cost_ratio), fitted.risks[rows])
-
-        return Trial(
-            arm=arm.name,
-            cost_ratio=cost_ratio,
-            seed=run.seed,
-            seconds=fitted.seconds,
-            training=measured(~held),
-            test=measured(held),
-            importance=fitted.importance,
-            history=fitted.history,
-        )
-
-    def _evolved(self, model: EvolvedClassifier[Any], split_seed: int, run: Run) -> _Fitted:
-        held, (train, test) = self._held(split_seed), self._samples(split_seed)
-        start, search = perf_counter(), model.search(train, run.seed)
+def run_trials(cohort: Cohort, holdout: float, plans: Sequence[Plan], run: Run) -> list[Trial]:
+    """Fit once, and measure at each plan's cost. The plans have one `fit_key`."""
+    first, history = plans[0], None
+    model, held = first.estimator(cohort, run.threads), held_rows(cohort, holdout, first.split_seed)
+    if isinstance(model, EvolvedClassifier):
+        (train, test), risks = cohort.split(held), np.empty(len(held))
+        start, search = perf_counter(), model.search(train, first.seed)
         found = search.run(model.generations, run)
-        seconds, history, risks = (
-            perf_counter() - start,
-            search.history(test, run.threads),
-            np.empty(len(held)),
-        )
+        seconds, history = perf_counter() - start, search.history(test, run.threads)
         risks[~held], risks[held] = (found.risks(s.inputs, len(s.cases)) for s in (train, test))
-        return _Fitted(risks, seconds, history.mean_frequencies, history)
-
-    def _fitted(self, model: RiskClassifier[Any], held: Flags) -> _Fitted:
+    else:
         start = perf_counter()
-        self._cohort.apart_from(held).fit(model)
-        seconds = perf_counter() - start
-        return _Fitted(model.risks(self._cohort.table), seconds, model.importance_)
+        cohort.apart_from(held).fit(model, progress=run.report)
+        seconds, risks = perf_counter() - start, model.risks(cohort.table)
+    return [
+        Trial(
+            arm=plan.arm.name,
+            cost_ratio=plan.cost_ratio,
+            seed=plan.seed,
+            seconds=seconds,
+            training=measure(Unseen.of(cohort.cases[~held], plan.cost_ratio), risks[~held]),
+            test=measure(Unseen.of(cohort.cases[held], plan.cost_ratio), risks[held]),
+            importance=history.mean_frequencies if history else model.importance_,
+            history=history,
+        )
+        for plan in plans
+    ]

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from evorisk.arrays import Flags, Floats, Integers
+from evorisk.arrays import Floats, Integers
 from evorisk.evolution.run import Run
-from evorisk.evolution.threads import one_blas_thread
 from evorisk.scoring.odds import risks_of
 from evorisk.scoring.unseen import Unseen
 from evorisk.studies.baseline import BASELINES
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.folds import TRAINING_ONLY
-from evorisk.studies.procedure import Procedure, Progress, finished, part_of, prevalence_shift
+from evorisk.studies.jobs import finished_jobs
+from evorisk.studies.procedure import Procedure, finished, prevalence_shift
 from evorisk.studies.sizes import scores_by_size
 
 
@@ -40,16 +41,17 @@ def validate(
     cohort: Cohort,
     plan: Integers,
     cost_ratio: float,
+    run: Run,
     sizes: Sequence[int] = (),
-    progress: Progress = lambda share: None,
 ) -> Validation:
     """Run the procedure and the baselines without each fold in turn. `cost_ratio` prices errors."""
-    tested, folds = np.flatnonzero(plan != TRAINING_ONLY), int(plan.max()) + 1
+    tested, work = (
+        np.flatnonzero(plan != TRAINING_ONLY),
+        partial(_fold, procedure, cohort, plan, sizes),
+    )
     series = np.zeros((2 + len(BASELINES) + len(sizes), len(tested)))
-    for fold in range(folds):
-        report = part_of(progress, fold, folds)
-        series[:, plan[tested] == fold] = _fold(procedure, cohort, plan == fold, sizes, report)
-        report(1)
+    for fold, found in finished_jobs(work, int(plan.max()) + 1, run):
+        series[:, plan[tested] == fold] = found
     thresholds, risks, *rest = series
     rows = Unseen.of(cohort.cases[tested], cost_ratio, plan[tested], cohort.groups[tested])
     return Validation(
@@ -62,18 +64,17 @@ def validate(
 
 
 def _fold(
-    procedure: Procedure, cohort: Cohort, held: Flags, sizes: Sequence[int], progress: Progress
+    procedure: Procedure, cohort: Cohort, plan: Integers, sizes: Sequence[int], fold: int, run: Run
 ) -> list[Floats]:
     """Return the held rows' thresholds, their risks, each baseline's, and each size's scores."""
-    model = finished(procedure.fit(cohort.apart_from(held), progress))
+    held = plan == fold
+    model = finished(procedure.fit(cohort.apart_from(held), run))
     readings, rows = model.read(cohort.table.filter(held))
     inputs, (train, test) = model.encoded(readings), cohort.split(held)
-    run, shift = Run(model.provenance_.seed, 1), prevalence_shift(train.cases, procedure.prevalence)
-    with one_blas_thread():
-        scores = [learn(train, run).scores(test.inputs) for learn in BASELINES.values()]
-        return [
-            np.full(rows, model.threshold_),
-            model.risks_from(inputs, rows),
-            *(risks_of(baseline + shift) for baseline in scores),
-            *scores_by_size(model, train, test, inputs, sizes),
-        ]
+    shift = prevalence_shift(train.cases, procedure.prevalence)
+    return [
+        np.full(rows, model.threshold_),
+        model.risks_from(inputs, rows),
+        *(risks_of(learn(train, run).scores(test.inputs) + shift) for learn in BASELINES.values()),
+        *scores_by_size(model, train, test, inputs, sizes),
+    ]

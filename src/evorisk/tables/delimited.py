@@ -22,7 +22,7 @@ _POINT_OF_THOUSANDS = re.compile(rb"\.\d{3}(?![\d.])")
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class Dialect:
     separator: str
     header: list[str]
     skip: int
@@ -42,13 +42,10 @@ class _Dialect:
 
 
 def read_delimited(
-    data: bytes, header: bool | None, decimal: str | None, text: Collection[str]
+    data: bytes, dialect: Dialect, decimal: str | None, text: Collection[str], is_last: bool = True
 ) -> layout.Sheet:
-    """Read UTF-8 bytes into a table with its numbers decoded."""
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
-    dialect = _find_dialect(head[: 2 * _HEAD_BYTES].decode(errors="ignore"), header)
+    """Read UTF-8 bytes into a table with its numbers decoded. Only the last piece has totals."""
+    head = _head(data)
     # A row has a byte for each cell, so only a large file is worth counting.
     large = len(data) > limits.MOST_ROWS * dialect.width
     rows = data.count(b"\n") - dialect.skip if large else 0
@@ -65,12 +62,17 @@ def read_delimited(
         cells = read_rows(data.decode(), dialect.skip, dialect.width, delimiter=dialect.separator)
     if b'"' in data:
         _check_quotes(cells, dialect)
-    table, gaps = layout.under_header(cells, dialect.header)
+    table, gaps = layout.under_header(cells, dialect.header, is_last)
     table = decode_numbers(table, decimal, text, semicolons=dialect.separator == ";")
     return layout.Sheet(table, gaps)
 
 
-def _find_dialect(head: str, header: bool | None) -> _Dialect:
+def _head(data: bytes) -> bytes:
+    return data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
+
+
+def find_dialect(data: bytes, header: bool | None) -> Dialect:
+    head = _head(data)[: 2 * _HEAD_BYTES].decode(errors="ignore")
     if "\0" in head:
         raise InputError("it holds NUL bytes, so it is not text. Save it as CSV or xlsx.")
     heads = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
@@ -87,7 +89,7 @@ def _find_dialect(head: str, header: bool | None) -> _Dialect:
         if len({row[0] for row in body}) < len(body):
             raise InputError(f"its header has {len(names)} names for {width} columns. Add one.")
         names = ["", *names]
-    return _Dialect(separator, names, ends[start], width)
+    return Dialect(separator, names, ends[start], width)
 
 
 def _head_rows(head: str, separator: str) -> dict[int, list[str]]:
@@ -108,7 +110,7 @@ def _usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:
 
 
 def _parse_typed(
-    data: bytes, head: bytes, dialect: _Dialect, decimal: str | None, text: Collection[str]
+    data: bytes, head: bytes, dialect: Dialect, decimal: str | None, text: Collection[str]
 ) -> tuple[pl.DataFrame | None, str | None]:
     """Let polars convert the columns on which, over the head, it agrees with `decode_numbers`.
 
@@ -151,7 +153,7 @@ def _holds_counts(series: pl.Series) -> bool:
     return late.is_in(early.implode()).sum() > 0.9 * len(late)
 
 
-def _check_quotes(cells: pl.DataFrame, dialect: _Dialect) -> None:
+def _check_quotes(cells: pl.DataFrame, dialect: Dialect) -> None:
     """Refuse a cell that holds whole rows, as the text between two ditto marks does."""
     for series in cells.select(pl.selectors.string()):
         broken = series.filter(series.str.contains("\n", literal=True))

@@ -106,7 +106,7 @@ def from_rows(rows: Rows, width: int) -> pl.DataFrame:
     return pl.DataFrame(padded, schema, orient="row").select(pl.all().replace("", None))
 
 
-def under_header(cells: pl.DataFrame, header: Sequence[str]) -> Sheet:
+def under_header(cells: pl.DataFrame, header: Sequence[str], is_last: bool = True) -> Sheet:
     """Name the columns, and remove empty rows, repeated headers, totals and empty margins."""
     named = [*header, *[""] * (cells.width - len(header))]
     # Each column narrows down the rows that the next must look at.
@@ -118,8 +118,8 @@ def under_header(cells: pl.DataFrame, header: Sequence[str]) -> Sheet:
             break
     if skipped := sorted({*empty, *repeats}):
         cells = cells.filter(~pl.int_range(pl.len()).is_in(skipped))
-    gaps = sum(row - earlier < cells.height for earlier, row in enumerate(skipped))
-    while cells.height > 1 and _is_summary(cells.row(-1)):
+    gaps = sum(row - earlier < cells.height or not is_last for earlier, row in enumerate(skipped))
+    while is_last and cells.height > 1 and _is_summary(cells.row(-1)):
         cells = cells.head(-1)
     kept = [i for i, name in enumerate(named) if name or (_texts(cells[:, i]) != "").any()]
     table = cells[:, kept]

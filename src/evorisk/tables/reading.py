@@ -4,7 +4,8 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
@@ -14,13 +15,16 @@ from evorisk.errors import InputError, listed
 from evorisk.files import require_file
 from evorisk.tables import layout, limits, statistical
 from evorisk.tables.arff import read_arff
-from evorisk.tables.delimited import read_delimited
+from evorisk.tables.delimited import find_dialect, read_delimited
 from evorisk.tables.lines import to_utf8
 from evorisk.tables.numbers import decode_numbers
 from evorisk.tables.spelling import tidy
 from evorisk.tables.workbooks import read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+PARQUET = (".parquet", ".pq")
+NOT_TEXT = (*_WORKBOOKS, *PARQUET, *statistical.SUFFIXES, ".arff", ".gz", ".zip")
+DECIMALS = (None, ".", ",")
 
 
 def read_table(
@@ -62,28 +66,39 @@ def read_table(
 def read_sheet(
     path: Path, sheet: str | None, header: bool | None, decimal: str | None, text: Collection[str]
 ) -> layout.Sheet:
-    if decimal not in (None, ".", ","):
+    if decimal not in DECIMALS:
         raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
     require_file(path)
-    try:
+    with faults_named(str(path)):
         data, suffix = _unpacked(path)
         if sheet is not None and suffix not in _WORKBOOKS:
             raise InputError("it is not a workbook. Leave out --sheet.")
         if cells := _read_by_suffix(data, suffix, sheet, header):
-            table, gaps = decode_numbers(cells.table, decimal, text), cells.gaps
-        else:
-            table, gaps = read_delimited(to_utf8(data), header, decimal, text)
-        limits.check_shape(*table.shape)
-        limits.check_cells(table)
-        if table.is_empty():
-            raise InputError("it has no rows of data.")
-        return layout.Sheet(table, gaps)
+            return checked(layout.Sheet(decode_numbers(cells.table, decimal, text), cells.gaps))
+        data = to_utf8(data)
+        return checked(read_delimited(data, find_dialect(data, header), decimal, text))
+
+
+def checked(sheet: layout.Sheet) -> layout.Sheet:
+    limits.check_shape(*sheet.table.shape)
+    limits.check_cells(sheet.table)
+    if sheet.table.is_empty():
+        raise InputError("it has no rows of data.")
+    return sheet
+
+
+@contextmanager
+def faults_named(file: str) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        raise InputError(f"Cannot read {path}: {error}") from error
+        raise InputError(f"Cannot read {file}: {error}") from error
     except UnicodeError as error:
-        raise InputError(f"Cannot read {path}: its encoding is mixed. Save it as UTF-8.") from error
+        raise InputError(f"Cannot read {file}: its encoding is mixed. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
-        raise InputError(f"Cannot read {path}: {error}.") from error
+        raise InputError(f"Cannot read {file}: {error}.") from error
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError(f"Cannot read {file}: it is damaged, or no table ({error}).") from error
 
 
 def _unpacked(path: Path) -> tuple[bytes, str]:
@@ -120,17 +135,17 @@ def _read_by_suffix(
         return read_workbook(data, sheet, header)
     if suffix in statistical.SUFFIXES:
         return layout.Sheet(statistical.read_statistical(data, suffix))
-    if suffix in (".parquet", ".pq"):
+    if suffix in PARQUET:
         return layout.Sheet(_read_parquet(data))
     return read_arff(to_utf8(data).decode()) if suffix == ".arff" else None
 
 
 def _read_parquet(data: bytes) -> pl.DataFrame:
-    try:
-        scan = pl.scan_parquet(io.BytesIO(data))
-        limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        table = scan.collect()
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"it cannot be read as Parquet ({error}).") from error
+    scan = pl.scan_parquet(io.BytesIO(data))
+    limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+    return tidily_named(scan.collect())
+
+
+def tidily_named(table: pl.DataFrame) -> pl.DataFrame:
     table.columns = layout.distinct_names([tidy(name) for name in table.columns], table.width)
     return table

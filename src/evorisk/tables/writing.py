@@ -14,11 +14,11 @@ _FORMULA = r"^\s*[-+=@]|^[\t\r]"
 _NUMBER = r"^[-+]?\d+(\.\d+)?$"
 
 
-def to_csv(table: pl.DataFrame) -> bytes:
+def to_csv(table: pl.DataFrame, header: bool = True) -> bytes:
     guarded = table.with_columns(_guarded(series) for series in table if series.dtype == pl.String)
     guarded.columns = _guarded(pl.Series(table.columns)).to_list()
     buffer = io.BytesIO()
-    guarded.write_csv(buffer)
+    guarded.write_csv(buffer, include_header=header)
     return buffer.getvalue()
 
 

@@ -5,11 +5,9 @@ from functools import partial
 from os import PathLike
 from typing import Unpack
 
-from threadpoolctl import threadpool_limits
-
 from evorisk.errors import choice
 from evorisk.evolution.run import Run
-from evorisk.evolution.threads import one_blas_thread, thread_count
+from evorisk.evolution.threads import thread_count
 from evorisk.files import Outputs
 from evorisk.models.selection.selector import named_selector
 from evorisk.reports.comparison import comparison_csv, comparison_document
@@ -88,10 +86,9 @@ def compare(
     chosen[against] = choice("--against", against, known)
     plan = plan_folds(cohort.cases, cohort.groups, folds, holdout, seed)
     run = Run(seed, thread_count(threads), partial(progress, "Comparing"))
-    with one_blas_thread(), threadpool_limits(run.threads, user_api="openmp"):
-        entries = compare_methods(
-            cohort, plan, chosen, search, selections, (against, False), cost_ratio, run
-        )
+    entries = compare_methods(
+        cohort, plan, chosen, search, selections, (against, False), cost_ratio, run
+    )
     scheme = scheme_sentence(int(plan.max()) + 1, int((plan != TRAINING_ONLY).sum()))
     comparison = Comparison(
         study=study,

@@ -44,6 +44,6 @@ def demo(
             simulated=True,
             progress=progress,
         )
-        predictions = predict(results.model, path)
-    write_files({Path(out, TABLE): saved, Path(out, RISKS): predictions.to_csv()})
+        predictions = predict(results.model, path, out=Path(out, RISKS), force=force)
+    write_files({Path(out, TABLE): saved}, force=force)
     return results, predictions

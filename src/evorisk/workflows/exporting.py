@@ -86,7 +86,9 @@ def export(
         )
     content = write(recipe_of(model))
     if out is not None:
-        write_files({Path(out): content.encode() if isinstance(content, str) else content})
+        write_files(
+            {Path(out): content.encode() if isinstance(content, str) else content}, force=force
+        )
     return content
 
 

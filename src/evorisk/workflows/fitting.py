@@ -8,6 +8,8 @@ from typing import Any, Unpack
 
 from evorisk.arrays import Integers
 from evorisk.errors import InputError, choice
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import thread_count
 from evorisk.files import Outputs
 from evorisk.models.methods import METHODS
 from evorisk.reports.record import to_json
@@ -148,18 +150,22 @@ def fit(
     estimator.set_params(**settings or {}, **price_settings(kind, prices, cohort, study))
     ratio = resolve_cost_ratio(cost, cohort.cases, prevalence)
     procedure = Procedure(estimator, ratio, sensitivity, prevalence)
-    progress("Starting the search (the first run compiles it)", 0)
-    model = procedure.fit(cohort, partial(progress, "Fitting"))
+    progress("Starting the search", 0)
+
+    def stage(name: str) -> Run:
+        return Run(seed, thread_count(threads), partial(progress, name))
+
+    model = procedure.fit(cohort, stage("Fitting"))
     validation, stability, interrupted = None, None, False
     try:
         finished(model)
         if plan is not None:
-            report = partial(progress, "Validating")
-            risks = validate(procedure, cohort, plan, model.cost_ratio_, sizes_of(model), report)
+            run = stage("Validating")
+            risks = validate(procedure, cohort, plan, model.cost_ratio_, run, sizes_of(model))
             validation = summarise(risks, strata, sites)
         if bootstrap:
-            report = partial(progress, "Refitting on resamples")
-            stability = refit_on_resamples(procedure, cohort, model, bootstrap, report)
+            run = stage("Refitting on resamples")
+            stability = refit_on_resamples(procedure, cohort, model, bootstrap, run)
     except KeyboardInterrupt:
         interrupted = True
 

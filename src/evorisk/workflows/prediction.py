@@ -1,10 +1,12 @@
 """`evorisk predict`."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
+from typing import Any, BinaryIO, cast
 
 import polars as pl
 
@@ -13,44 +15,37 @@ from evorisk.files import check_writable, is_path, write_files
 from evorisk.models.screening import Status
 from evorisk.storage.model_file import Saved, opened
 from evorisk.tables.frames import as_series, column_names
-from evorisk.tables.layout import distinct_names
-from evorisk.tables.reading import read_sheet
+from evorisk.tables.layout import Sheet, distinct_names
+from evorisk.tables.pieces import read_pieces
 from evorisk.tables.spelling import each_spelled, find_column, require_column
 from evorisk.tables.writing import to_csv, to_xlsx
 
-_WRITERS = {".csv": to_csv, ".xlsx": to_xlsx}
+_SPOOLED = 2**26  # bytes, above which results wait on disk
 
 
-@dataclass(frozen=True)
+@dataclass
 class Predictions:
-    """One row for each row of the table: the ID, `risk`, `high_risk`, `status` and `notes`.
+    """The risks of a table's rows.
 
     Attributes
     ----------
+    table : a row for each of the table's: the ID, `risk`, `high_risk`, `status` and `notes`. It is
+        None if a large file was streamed to CSV, since holding it would defeat that.
+    counts : the number of rows with each status.
     unmatched_gaps : empty rows that were skipped in a table with no ID, which shift later rows.
     """
 
-    table: pl.DataFrame
-    unmatched_gaps: int
-
-    @property
-    def counts(self) -> dict[str, int]:
-        """The number of rows with each status."""
-        return {status.value: int((self.table["status"] == status).sum()) for status in Status}
-
-    @property
-    def flagged(self) -> int:
-        return int(self.table["high_risk"].sum())
-
-    def to_csv(self) -> bytes:
-        return to_csv(self.table)
+    table: pl.DataFrame | None = None
+    counts: dict[str, int] = field(default_factory=lambda: {status.value: 0 for status in Status})
+    flagged: int = 0
+    unmatched_gaps: int = 0
 
 
 def predict(
     model: Saved,
     table: str | PathLike[str] | Any,
     *,
-    out: str | PathLike[str] | None = None,
+    out: str | PathLike[str] | BinaryIO | None = None,
     force: bool = False,
     explain: bool = False,
     id: str | None = None,
@@ -65,8 +60,8 @@ def predict(
     ----------
     model : a fitted evorisk classifier, or path
     table : path, or pandas or polars frame
-    out : path, optional
-        A `.csv` or `.xlsx` file to write.
+    out : path or binary stream, optional
+        A `.csv` or `.xlsx` file to write, or a stream for CSV. It gets all of the rows or none.
     explain : bool
         Add `reasons`: the three columns that move each risk the most from the usual person's.
     id : str, optional
@@ -83,28 +78,50 @@ def predict(
     >>> evorisk.predict(model, evorisk.simulate(3, seed=1)).table.columns
     ['risk', 'high_risk', 'status', 'notes']
     """
-    if out is not None:
+    if is_path(out):
         _check_output(Path(out), table, force)
-    model = opened(model)
+    model, found = opened(model), Predictions()
     identifiers = [column.name for column in model.columns_ if column.reason == "identifier"]
     wanted = [name for name in (id, model.provenance_.id_column, *identifiers) if name]
-    gaps = 0
-    if is_path(table):
-        table, gaps = read_sheet(Path(table), sheet, header, decimal, wanted)
-    names = column_names(table) or []
-    if id is not None:
-        require_column(id, names, "--id")
-    risks = model.assess(table, trust=each_spelled(keep), explain=explain)
-    if name := next(filter(None, (find_column(name, names) for name in wanted)), None):
-        heading = distinct_names([*risks.columns, name], risks.width + 1)[-1]
-        risks.insert_column(0, _as_text(as_series(heading, table, names.index(name))))
-    if out is not None:
-        write_files({Path(out): _WRITERS[Path(out).suffix.lower()](risks)})
-    return Predictions(risks, unmatched_gaps=0 if name else gaps)
+    sheets = (
+        [Sheet(cast("Any", table))]
+        if not is_path(table)
+        else read_pieces(Path(table), sheet, header, decimal, wanted)
+    )
+
+    def scored() -> Iterator[pl.DataFrame]:
+        for place, (piece, gaps) in enumerate(sheets):
+            names = column_names(piece) or []
+            if id is not None:
+                require_column(id, names, "--id")
+            risks = model.assess(piece, trust=each_spelled(keep), explain=explain)
+            if name := next(filter(None, (find_column(name, names) for name in wanted)), None):
+                heading = distinct_names([*risks.columns, name], risks.width + 1)[-1]
+                risks.insert_column(0, _as_text(as_series(heading, piece, names.index(name))))
+            found.table = None if place else risks
+            found.flagged += int(risks["high_risk"].sum())
+            found.unmatched_gaps += 0 if name else gaps
+            for status, count in risks["status"].value_counts().rows():
+                found.counts[status] += count
+            yield risks
+
+    csv = (to_csv(risks, header=not place) for place, risks in enumerate(scored()))
+    if out is None or (is_path(out) and Path(out).suffix.lower() == ".xlsx"):
+        found.table = pl.concat(list(scored()))
+        write_files({Path(out): to_xlsx(found.table)} if is_path(out) else {}, force=force)
+    elif is_path(out):
+        write_files({Path(out): csv}, force=force)
+    else:
+        with SpooledTemporaryFile(_SPOOLED) as spool:
+            for lines in csv:
+                spool.write(lines)
+            spool.seek(0)
+            copyfileobj(spool, cast("BinaryIO", out))
+    return found
 
 
 def _check_output(out: Path, table: Any, force: bool) -> None:
-    if out.suffix.lower() not in _WRITERS:
+    if out.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"--out must end in .csv or .xlsx, and {out.name} does not.")
     if is_path(table) and out.resolve() == Path(table).resolve():
         raise InputError(f"--out would replace the table {out} itself. Choose another name.")

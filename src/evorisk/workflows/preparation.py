@@ -92,7 +92,7 @@ def prepare(
             raise InputError(f'"{target}" cannot be both --target and --id.')
         codes = tuple(hints.missing.get(target, ()))
         labels = label_rows(table[target], each_spelled(positive), each_spelled(negative), codes)
-        table = table.filter(labels.known)
+        table = table if labels.known.all() else table.filter(labels.known)
     elif each_spelled(positive) or each_spelled(negative):
         raise InputError("--positive and --negative need --target.")
     set_aside = _set_aside(table, target, id, each_spelled(drop), each_spelled(use), hints)

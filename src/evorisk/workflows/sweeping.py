@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from evorisk.errors import InputError, choice
 from evorisk.evolution.run import Run
-from evorisk.evolution.threads import one_blas_thread, thread_count
+from evorisk.evolution.threads import thread_count
 from evorisk.files import Outputs
 from evorisk.models.methods import CLASSIFIERS
 from evorisk.reports.page import document_page
@@ -82,9 +82,8 @@ def sweep(
     ratios = list(dict.fromkeys(resolve_cost_ratio(cost, cohort.cases) for cost in costs))
     arms = grid_arms(method, price_settings(kind, prices, cohort, study), grid)
     run = Run(seed, thread_count(threads), partial(progress, "Sweeping"))
-    with one_blas_thread():
-        design = Design(arms, ratios, runs, holdout, resplit=True)
-        found = run_sweep(cohort, study, design, store_in(out), run)
+    design = Design(arms, ratios, runs, holdout, resplit=True)
+    found = run_sweep(cohort, study, design, store_in(out), run)
     outputs.write(found)
     return found
 

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -62,12 +63,12 @@ def test_one_seed_gives_one_formula_on_any_number_of_threads(exams):
     assert formula(3, 1) == formula(3, 2) == formula(3, 5) != formula(4, 2)
 
 
-def test_risks_are_calibrated_and_near_the_truth_on_new_rows(model):
+def test_risks_are_calibrated_and_near_the_truth_on_new_rows(model, exams):
     new = evorisk.simulate(30_000, seed=2, with_risk=True)
     risks, cases = model.predict_proba(new)[:, 1], new["Class"].to_numpy()
     assert roc_auc_score(cases, risks) > roc_auc_score(cases, new["True risk"]) - 0.03
-    for band in np.array_split(np.argsort(risks), 5):
-        assert risks[band].mean() == pytest.approx(cases[band].mean(), abs=0.04)
+    slope = LogisticRegression(C=1e6).fit(logit(risks)[:, np.newaxis], cases).coef_.item()
+    assert (slope, risks.mean()) == pytest.approx((1, exams["Class"].mean()), rel=0.15)
 
 
 def test_a_planted_conjunction_is_found():

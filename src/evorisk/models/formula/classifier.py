@@ -18,7 +18,7 @@ from evorisk.models.formula.formula import Formula, Step
 from evorisk.models.formula.rules import Rules
 from evorisk.models.parts import Part
 from evorisk.models.prices import Prices
-from evorisk.models.sample import Sample
+from evorisk.models.sample import RawSample, Sample
 from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.scoring.odds import risks_of
 
@@ -186,7 +186,7 @@ class FormulaClassifier(RiskClassifier[Formula]):
     def details_(self) -> dict[str, Any]:
         return {"n_terms": self.n_terms_, "n_symbols": self.n_symbols_}
 
-    def _fit(self, sample: Sample, run: Run) -> None:
+    def _fit_raw(self, sample: RawSample, run: Run) -> None:
         formulas, self.course_ = self._search(sample, run, every_size=True)
         self.adopt(formulas)
 
@@ -194,7 +194,7 @@ class FormulaClassifier(RiskClassifier[Formula]):
         self.adopt(tuple(formula.rescaled(intercept, slope) for formula in self.formulas_))
 
     def _search(
-        self, sample: Sample, run: Run, *, every_size: bool
+        self, sample: Sample | RawSample, run: Run, *, every_size: bool
     ) -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
         from evorisk.models.formula.fitting import Budget, fit_formulas  # Only fitting loads Numba.
 

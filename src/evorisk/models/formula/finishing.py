@@ -1,14 +1,17 @@
 """Turns a draft into a formula in the table's own units, with round weights."""
 
 from collections import ChainMap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from evorisk.arrays import Floats
+from evorisk.columns.cells import SCALES
 from evorisk.columns.column import Column, all_inputs, input_spans
 from evorisk.columns.rounding import significant
+from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program, evaluate, inputs_of
+from evorisk.expressions.variation import COMPARISONS
 from evorisk.models.formula.draft import Draft
 from evorisk.models.formula.formula import Formula, Term
 from evorisk.models.formula.terms import in_order, opposite
@@ -27,11 +30,14 @@ def finish(draft: Draft, offset: float, given: Collection[Program], sample: Samp
     """
     intercept, effects = draft.fit.weights[0] + offset, draft.fit.weights[1:]
     opposites, terms = _opposites(sample.columns), []
+    spans = input_spans(sample.columns)
+    grades = {span.start: SCALES[column.scale] for column, span in spans if column.scale}
     for position in np.argsort(-np.abs(effects), kind="stable"):
         program, effect = draft.terms[position], float(effects[position])
         if program not in given:
             other = opposite(program, opposites) if effect < 0 else ()
             program, effect = (other, -effect) if other else (in_order(program), effect)
+            program = _at_grades(program, grades)
         values = evaluate(program, draft.problem.inputs)
         spread = float(values.std()) or 1.0
         rounded = (significant(effect / spread, digits) for digits in range(2, 18))
@@ -42,6 +48,20 @@ def finish(draft: Draft, offset: float, given: Collection[Program], sample: Samp
     some = sample.inputs[:, :: len(sample.cases) // _SAMPLE + 1]
     loss = round(log_loss(sample.cases, formula.scores(sample.inputs)), 5)
     return Formula(formula.intercept, formula.terms, _importance(terms, sample.columns, some), loss)
+
+
+def _at_grades(term: Program, grades: Mapping[int, Collection[float]]) -> Program:
+    """Move a comparison's cut down to a grade, which changes no value: `> 0.9` is `> 0.5`."""
+    symbols = list(term)
+    for place, ((op, index), (_, cut), (root, _)) in enumerate(
+        zip(term, term[1:], term[2:], strict=False)
+    ):
+        if op is Op.INPUT and index in grades and root in COMPARISONS:
+            symbols[place + 1] = (
+                Op.CONSTANT,
+                float(max(g for g in grades[int(index)] if g <= cut)),
+            )
+    return tuple(symbols)
 
 
 def _opposites(columns: Sequence[Column]) -> dict[int, int]:

@@ -18,7 +18,7 @@ from evorisk.models.formula.formula import Formula, Step
 from evorisk.models.formula.reference import reference_of
 from evorisk.models.formula.rules import Rules
 from evorisk.models.formula.search import TermSearch
-from evorisk.models.sample import Sample
+from evorisk.models.sample import RawSample, Sample
 from evorisk.models.splines import Splines
 from evorisk.models.vocabulary import vocabulary_of
 from evorisk.scoring.odds import log_loss, log_odds_of
@@ -38,14 +38,19 @@ class Budget:
 
 
 def fit_formulas(
-    sample: Sample, rules: Rules, budget: Budget, cost_ratio: float, run: Run, *, every_size: bool
+    sample: Sample | RawSample,
+    rules: Rules,
+    budget: Budget,
+    cost_ratio: float,
+    run: Run,
+    *,
+    every_size: bool,
 ) -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
     """Return the formulas, with the chosen one last, and the course of the search."""
     deadline = monotonic() + (budget.max_seconds or np.inf)
     chosen, offset = _searched_rows(sample.cases, run.seed)
-    searched = measured = sample
+    searched = measured = sample.rows(chosen)
     if len(chosen) < len(sample.cases):
-        searched = sample.rows(chosen)
         measured = sample.rows(np.arange(0, len(sample.cases), len(sample.cases) // _ENOUGH_ROWS))
     course: list[Step] = []
     entries, inputs = all_inputs(sample.columns), searched.inputs

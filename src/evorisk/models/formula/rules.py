@@ -41,7 +41,7 @@ class Rules:
     """
 
     def __init__(self, estimator: "FormulaClassifier", columns: Sequence[Column]) -> None:
-        self.max_terms: int = estimator.max_terms
+        self.max_terms = int(estimator.max_terms)
         self._max_symbols = estimator.max_symbols or math.inf
         self._max_columns = estimator.max_columns or math.inf
         self._columns, self._entries = columns, all_inputs(columns)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import asdict, replace
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -18,10 +18,12 @@ from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.models.network.classifier import CNNClassifier
 from evorisk.models.sample import Sample, Scorer
 from evorisk.models.selection.selection import Selection
-from evorisk.models.selection.selector import GeneticSelector, named_selector
 from evorisk.models.softmax import Softmax
 from evorisk.models.stacking.stack import Fold, Stack, with_terms
 from evorisk.models.svm.classifier import SVMClassifier
+
+if TYPE_CHECKING:
+    from evorisk.models.selection.selector import GeneticSelector
 
 _LEARNERS = {kind.method: kind for kind in (FormulaClassifier, CNNClassifier, SVMClassifier)}
 _MARGIN = 1e-3  # Trees and neighbours give risks of 0 and 1.
@@ -78,7 +80,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         cost_ratio: float | str = 1,
         pos_label: Any = None,
         learners: Sequence[Any] = ("formula", "cnn", "svm"),
-        selector: GeneticSelector | str | None = "cautious",
+        selector: "GeneticSelector | str | None" = "cautious",
         evolved_terms: bool = True,
         cv: int = 5,
         kinds: Mapping[str, str] | None = None,
@@ -173,10 +175,12 @@ class GAStackingClassifier(RiskClassifier[Stack]):
             raise InputError(f"learners must be a list of classifiers, not {self.learners}.")
         return learners
 
-    def _selector(self) -> GeneticSelector | None:
-        if self.selector is None or isinstance(self.selector, GeneticSelector):
+    def _selector(self) -> "GeneticSelector | None":
+        from evorisk.models.selection import selector  # Only fitting should pay to load it.
+
+        if self.selector is None or isinstance(self.selector, selector.GeneticSelector):
             return self.selector
-        return named_selector(self.selector)
+        return selector.named_selector(self.selector)
 
     @property
     def details_(self) -> dict[str, Any]:

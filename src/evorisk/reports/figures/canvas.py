@@ -48,10 +48,18 @@ def panels(labels: Sequence[tuple[str, str]], rows: int = 1) -> tuple[Figure, li
     return figure, every
 
 
-def single(x_label: str, y_label: str, percent: str = "") -> tuple[Figure, Axes]:
-    """Return a figure for a gallery. `percent` names the axes, "x" and "y", that show shares."""
+def single(
+    x_label: str, y_label: str, percent: str = "", *, fitted: bool = False
+) -> tuple[Figure, Axes]:
+    """Return a figure for a gallery. `percent` names the axes, "x" and "y", that show shares.
+
+    Margins that are `fitted` to the labels take as long again to draw.
+    """
     figure, (axes,) = panels([(x_label, y_label)])
     figure.set_size_inches(4.4, 3.9)
+    if not fitted:
+        figure.set_layout_engine(None)
+        axes.set_position((0.19, 0.125, 0.755, 0.85))
     for name in percent:
         as_percent(getattr(axes, f"{name}axis"))
     return figure, axes
@@ -59,7 +67,7 @@ def single(x_label: str, y_label: str, percent: str = "") -> tuple[Figure, Axes]
 
 def listing(names: Sequence[str], x_label: str) -> tuple[Figure, Axes]:
     """Return a figure with a line for each name, from the top down."""
-    figure, axes = single(x_label, "")
+    figure, axes = single(x_label, "", fitted=True)
     figure.set_size_inches(4.4, max(0.8 + 0.21 * len(names), 1.7))
     axes.set_yticks(range(len(names)), [shortened(n, 24) for n in names], fontsize=9, **literal())
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)

@@ -83,7 +83,7 @@ def search(results: Results) -> Figure:
     """Plot the search's progress, on the fitted rows. For a stack it is the selection's."""
     model = results.model
     if isinstance(model, FormulaClassifier):
-        figure, axes = single("Generation", "Log loss")
+        figure, axes = single("Generation", "Log loss", fitted=True)
         axes.plot([step.log_loss for step in model.course_], color=MODEL)
         terms = axes.twinx()
         terms.plot([step.terms for step in model.course_], "--", color=GUIDE)

@@ -48,7 +48,7 @@ def _refitted(results: Results) -> Stability:
 def _density(
     stability: Stability, shares: list[list[float]], label: str, top: float
 ) -> tuple[Figure, Axes]:
-    figure, axes = single("The model's risk", label, "xy")
+    figure, axes = single("The model's risk", label, "xy", fitted=True)
     image = axes.imshow(
         shares,
         cmap="Blues",

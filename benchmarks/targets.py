@@ -1,0 +1,87 @@
+"""Start-up, prediction, growth with the rows, and threads: each as a ratio within one run."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import polars as pl
+from harness import EVORISK, THREADS, one_hot, process, run_peer, show, timed
+from shapes import SHAPES, widened
+
+import evorisk
+
+READABLE = (evorisk.FormulaClassifier, evorisk.CSGPClassifier, evorisk.CSGAClassifier)
+PREDICT = (*EVORISK, "predict", "run/model.evorisk")
+
+
+def start(folder):
+    table = evorisk.simulate(3_000)
+    evorisk.fit(table, target="Class", folds=0, out=folder / "run", force=True)
+    table.head(1).write_csv(folder / "one.csv")
+    for name, ours, bare in (
+        ("--help", (*EVORISK, "--help"), "import typer, rich.console, rich.markdown"),
+        ("predict, one patient", (*PREDICT, "one.csv"), "import numpy, polars, sklearn.base"),
+    ):
+        turns = [
+            [process(c, folder).seconds for c in (ours, (sys.executable, "-c", bare))]
+            for _ in range(7)
+        ]
+        own, other = map(median, zip(*turns, strict=True))
+        yield {"command": name, "seconds": own, "bare imports": other, "ratio": own / other}
+
+
+def prediction(folder):
+    train, test = SHAPES["usual"](), widened(100_000, 63, seed=9).drop("Class")
+    X, y = train.drop("Class"), train["Class"]
+    peer = run_peer("boosting.lightgbm_risks", **one_hot(X, test), cases=y, threads=THREADS)
+    for kind in READABLE:
+        model = kind(cost_ratio=9, random_state=0).fit(X, y)
+        seconds = min(timed(model.predict_proba, test)[1] for _ in range(3))
+        yield {
+            "model": kind.title,
+            "rows a second": len(test) / seconds,
+            "over LightGBM": peer["predicting"] / seconds,
+        }
+
+
+def growth(folder):
+    table = SHAPES["large"]()
+    for rows in (100_000, 1_000_000):
+        table.head(rows).write_csv(folder / "table.csv")
+        fit = ("fit", "table.csv", "--target", "Class", "--folds", "0", "--out", "run", "--force")
+        run = process((*EVORISK, *fit), folder)
+        yield {"job": "fit --folds 0", "rows": rows, "seconds": run.seconds, "MiB": run.mebibytes}
+    for copies in (1, 10):
+        many = pl.concat([table.lazy()] * copies)
+        for name, write in (("table.csv", many.sink_csv), ("table.parquet", many.sink_parquet)):
+            write(folder / name)
+            run = process((*PREDICT, name, "--out", "risks.csv", "--force"), folder)
+            yield {
+                "job": f"predict {name}",
+                "rows": copies * len(table),
+                "seconds": run.seconds,
+                "MiB": run.mebibytes,
+            }
+
+
+def threads(folder):
+    table = SHAPES["usual"]()
+    X, y = table.drop("Class"), table["Class"]
+    for kind in (*READABLE, evorisk.GeneticSelector):
+        kind(generations=1).fit(X[:500], y[:500])
+        turns = [
+            [timed(kind(random_state=0, n_jobs=n).fit, X, y)[1] for n in (1, 2)] for _ in range(2)
+        ]
+        one, two = map(min, zip(*turns, strict=True))
+        yield {"search": kind.__name__, "one thread": one, "two": two, "ratio": one / two}
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (start, prediction, growth, threads)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    for name in parser.parse_args().parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            show(list(parts[name](Path(scratch))))

@@ -1,0 +1,86 @@
+"""Reads a large CSV or Parquet file a piece at a time, so that memory does not grow with it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import polars as pl
+
+from evorisk.errors import InputError
+from evorisk.tables import limits, reading
+from evorisk.tables.delimited import find_dialect, read_delimited
+from evorisk.tables.layout import Sheet
+from evorisk.tables.lines import EXAMINED_BYTES, encoding_of
+from evorisk.tables.numbers import decode_numbers
+
+LETTERS, CELLS = 16 * 2**20, 4_000_000  # in a piece
+_LONGEST_ROW = 2**20
+
+
+def read_pieces(
+    path: Path, sheet: str | None, header: bool | None, decimal: str | None, text: Collection[str]
+) -> Iterator[Sheet]:
+    """Yield the table's rows in order. Any other file, and one with no header, is one piece."""
+    suffix, pieces = path.suffix.lower(), None
+    if sheet is None and path.is_file() and decimal in reading.DECIMALS:
+        if suffix in reading.PARQUET:
+            pieces = _parquet(path, decimal, text)
+        elif (
+            suffix not in reading.NOT_TEXT
+            and header is not False
+            and path.stat().st_size > 2 * LETTERS
+        ):
+            pieces = _delimited(path, header, decimal, text)
+    yield from pieces or [reading.read_sheet(path, sheet, header, decimal, text)]
+
+
+def _parquet(path: Path, decimal: str | None, text: Collection[str]) -> Iterator[Sheet]:
+    with reading.faults_named(str(path)):
+        scan = pl.scan_parquet(path, glob=False)
+        rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+        limits.check_shape(rows, width)
+        count = max(1, rows * width // CELLS)
+        for piece in range(count):
+            start, end = (rows * place // count for place in (piece, piece + 1))
+            cells = reading.tidily_named(scan.slice(start, end - start).collect())
+            yield reading.checked(Sheet(decode_numbers(cells, decimal, text)))
+
+
+def _delimited(
+    path: Path, header: bool | None, decimal: str | None, text: Collection[str]
+) -> Iterator[Sheet]:
+    with reading.faults_named(str(path)):
+        limits.check_bytes(path.stat().st_size)
+        with path.open("rb") as start:
+            encoding = encoding_of(start.read(EXAMINED_BYTES + 4))
+        with path.open(encoding=encoding) as file:
+            line, dialect = 1, None
+            for data, is_last in _whole_rows(file):
+                dialect = replace(dialect, skip=0) if dialect else find_dialect(data, header)
+                try:
+                    piece = read_delimited(data, dialect, decimal, text, is_last)
+                except InputError as error:
+                    raise InputError(f"counting from line {line:,}, {error}") from error
+                limits.check_cells(piece.table)
+                line += data.count(b"\n")
+                if piece.table.height:
+                    yield piece
+
+
+def _whole_rows(file: TextIO) -> Iterator[tuple[bytes, bool]]:
+    """Cut between rows. A short end joins the piece before it, whose cells show how to read it."""
+
+    def piece() -> str:
+        lines = [file.read(LETTERS) + file.readline()]
+        quotes, extra = lines[0].count('"'), 0
+        while quotes % 2 and extra < _LONGEST_ROW and (line := file.readline()):
+            lines.append(line)
+            quotes, extra = quotes + line.count('"'), extra + len(line)
+        return "".join(lines)
+
+    present = piece()
+    while len(following := piece()) >= LETTERS:
+        yield present.encode(), False
+        present = following
+    yield (present + following).removesuffix("\x1a").encode(), True
