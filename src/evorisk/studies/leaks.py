@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.columns.reading import Reading
+from evorisk.scoring import ranking
 from evorisk.scoring.splits import stratified_folds
+from evorisk.scoring.unseen import Unseen
 from evorisk.studies.findings import Finding
 
 _ALMOST_ALL = 0.98
@@ -44,7 +45,8 @@ class LeakTest:
                 )
                 yield Finding("stop", "leak", (name,), message)
                 return
-        if (auc := max(roc_auc_score(cases, odds) for odds in by_values)) > _HIGH_AUC:
+        aucs = (ranking.auc(Unseen.of(cases, 1), odds) for odds in by_values)
+        if (auc := max(each.value for each in aucs if each)) > _HIGH_AUC:
             message = (
                 f'"{name}" alone has an AUC of {auc:.2f}. Check that it is a strong test, and not '
                 "part of how the outcome was defined."

@@ -138,7 +138,7 @@ def _parse_typed(
     typed = dialect.parse(
         data, agreeing[mark], decimal_comma=mark == ",", null_values=blanks or None
     )
-    converted = narrowed(typed.select(agreeing[mark]))
+    converted = [narrowed(typed[name]) for name in agreeing[mark]]
     wholes = [s for s in converted if careful[s.name].dtype.is_integer() and s.dtype.is_float()]
     if any((series.abs() >= EXACT).any() for series in wholes):
         return None, decimal

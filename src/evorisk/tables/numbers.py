@@ -1,8 +1,10 @@
 """Decimal marks and thousands separators, which belong to a file and not to a model."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+import numpy as np
 import polars as pl
 
 from evorisk.errors import InputError
@@ -123,7 +125,7 @@ def _as_numbers(original: pl.Series) -> pl.Series:
     """Return the column as numbers if that loses nothing, such as the zeros of `007`."""
     if (floats := _floats(original)) is None:
         return original
-    numbers = narrowed(pl.DataFrame({"cells": floats})).to_series().alias(original.name)
+    numbers = narrowed(floats).alias(original.name)
     if numbers.dtype.is_float() and not (numbers.abs() >= EXACT).any():
         return numbers
     cells = original.str.strip_chars()
@@ -135,15 +137,12 @@ def _as_numbers(original: pl.Series) -> pl.Series:
     return integers if integers.null_count() == numbers.null_count() else original
 
 
-def narrowed(floats: pl.DataFrame) -> pl.DataFrame:
-    """Make NaN blank, and make columns of whole numbers integers."""
-    if floats.is_empty():
-        return floats
-    each = pl.all()
-    with_nan = [s.name for s in floats.select(each.sum().is_nan()) if s.item()]
-    floats = floats.with_columns(pl.col(name).fill_nan(None) for name in with_nan)
-    whole = floats.columns
-    for part in (floats.head(1_000), floats):
-        tests = part.select(whole).select(((each == each.floor()) & (each.abs() < EXACT)).all())
-        whole = [s.name for s in tests if s.item()]
-    return floats.cast(dict.fromkeys(whole, pl.Int64))
+def narrowed(floats: pl.Series) -> pl.Series:
+    """Make NaN blank, and make whole numbers integers."""
+    if math.isnan(floats.sum()):
+        floats = floats.fill_nan(None)
+    for part in (floats.slice(0, 1_000), floats):
+        values = part.to_numpy()  # A blank becomes NaN, which fails both tests.
+        if ((np.floor(values) < values) | (np.abs(values) >= EXACT)).any():
+            return floats
+    return floats.cast(pl.Int64)
