@@ -60,6 +60,11 @@ def grade_reader(scale: str) -> Reader:
     return lambda text: grades.get(text.strip("()"))
 
 
+def grade_names(scale: str | None) -> dict[float, str]:
+    """Return each grade's usual spelling. A column with no scale has none."""
+    return {value: texts[0] for value, texts in SCALES[scale].items()} if scale else {}
+
+
 def scale_order(scale: str) -> str:
     """Say what each grade counts as."""
-    return ", ".join(f'"{texts[0]}" = {value}' for value, texts in SCALES[scale].items())
+    return ", ".join(f'"{name}" = {value}' for value, name in grade_names(scale).items())

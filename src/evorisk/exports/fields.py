@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evorisk.columns.cells import SCALES
+from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, Kind
 from evorisk.models.base import RiskClassifier
 from evorisk.tables.spelling import spelled
@@ -104,7 +104,7 @@ def printable(text: str) -> str:
 
 
 def _field(column: Column) -> Field:
-    grades = {value: texts[0] for value, texts in SCALES.get(column.scale or "", {}).items()}
+    grades = grade_names(column.scale)
     fills = [grades.get(q.fill) or spelled(q.fill) for q in column.quantities]
     fill = usual_cell = "/".join(fills) or column.fill_level or ""
     usual, accepted = (

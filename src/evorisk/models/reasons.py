@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags, Floats, Integers
-from evorisk.columns.cells import SCALES
+from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, input_spans
 from evorisk.columns.encoding import measured
 from evorisk.columns.reading import Reading
@@ -64,7 +64,7 @@ def value_texts(column: Column, reading: Reading, rows: Integers) -> pl.Series:
             for quantity, values in zip(column.quantities, reading.values, strict=True)
         )
         if column.scale:
-            first = first.replace({f"{v:g}": texts[0] for v, texts in SCALES[column.scale].items()})
+            first = first.replace({f"{v:g}": name for v, name in grade_names(column.scale).items()})
         shown = (first + "/" + rest[0] if rest else first).fill_null(shown)
     return f"{column.quantities[0].name if column.kind == 'date' else column.name} " + shown
 

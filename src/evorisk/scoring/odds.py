@@ -20,3 +20,10 @@ def log_odds_of(risks: Floats) -> Floats:
     """Return log odds, which stay finite where a risk has been rounded to 0 or 1."""
     inside = np.clip(risks, 1e-15, 1 - 1e-15)
     return np.asarray(np.log(inside / (1 - inside)))
+
+
+def prevalence_shift(cases: Flags, prevalence: float | None) -> float:
+    """Return what takes log odds from these rows to a population with this share of cases."""
+    if prevalence is None:
+        return 0.0
+    return float(np.diff(log_odds_of(np.array([cases.mean(), prevalence])))[0])

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags, Floats, Integers
-from evorisk.columns.cells import SCALES
+from evorisk.columns.cells import grade_names
 from evorisk.columns.column import FEWEST, Column
 from evorisk.columns.encoding import UNKNOWN, level_codes, measured
 from evorisk.columns.reading import Reading, read_column
@@ -78,7 +78,7 @@ def _codes(column: Column, values: Floats) -> Iterator[tuple[str, Flags]]:
     """Yield the rows of each grade, or of each number if they are few and none is rare."""
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     if column.scale:
-        yield from ((SCALES[column.scale][value][0], values == value) for value in distinct)
+        yield from ((grade_names(column.scale)[value], values == value) for value in distinct)
     elif column.kind == "number" and 0 < len(distinct) <= _MOST_CODES and counts.min() >= FEWEST:
         yield from ((spelled(value), values == value) for value in distinct.tolist())
 

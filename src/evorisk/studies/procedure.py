@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from evorisk.arrays import Flags, Floats
+from evorisk.arrays import Floats
 from evorisk.errors import InputError
 from evorisk.evolution.run import Run
 from evorisk.models.base import RiskClassifier
 from evorisk.scoring import splits
 from evorisk.scoring.costs import ratio_reaching
-from evorisk.scoring.odds import log_odds_of
+from evorisk.scoring.odds import prevalence_shift
 from evorisk.studies.cohort import Cohort
 
 INNER_FOLDS = 3
@@ -75,13 +75,6 @@ class Procedure:
             if (held := (plan == fold) & cohort.cases).any():
                 risks.append(model.risks(cohort.table.filter(held)))
         return np.concatenate(risks)
-
-
-def prevalence_shift(cases: Flags, prevalence: float | None) -> float:
-    """Return what takes log odds from these rows to a population."""
-    if prevalence is None:
-        return 0.0
-    return float(np.diff(log_odds_of(np.array([cases.mean(), prevalence])))[0])
 
 
 def finished(model: RiskClassifier[Any]) -> RiskClassifier[Any]:

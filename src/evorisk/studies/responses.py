@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evorisk.arrays import Floats
-from evorisk.columns.cells import SCALES
+from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, input_spans
 from evorisk.models.base import RiskClassifier
 from evorisk.scoring.unseen import Unseen
@@ -66,9 +66,9 @@ def _settings(column: Column, cells: Floats) -> Iterator[tuple[str, Any, Floats]
         low, high = quantity.clamp
         known = cells[place][np.isfinite(cells[place])]
         values: Any
-        if column.scale:
-            grid = np.array([grade for grade in SCALES[column.scale] if low <= grade <= high])
-            values = [SCALES[column.scale][grade][0] for grade in grid]
+        if grades := grade_names(column.scale):
+            grid = np.array([grade for grade in grades if low <= grade <= high])
+            values = [grades[grade] for grade in grid]
         elif high - low < _MOST_LEVELS and not (known % 1).any():
             grid = np.arange(low, high + 1)
             values = [f"{value:g}" for value in grid]

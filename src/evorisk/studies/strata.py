@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from evorisk.arrays import Floats, Integers
-from evorisk.columns.cells import SCALES
+from evorisk.columns.cells import grade_names
 from evorisk.columns.column import FEWEST, Column
 from evorisk.columns.dates import with_century
 from evorisk.columns.hints import Hints
@@ -85,8 +85,7 @@ def _numbered(values: Floats, column: Column, banded: bool) -> tuple[list[str], 
     """Name each number or band of numbers, and give each row's place among those."""
     distinct = np.unique(values[~np.isnan(values)])
     if not banded or len(distinct) <= _MOST_CODES:
-        grades = {value: texts[0] for value, texts in SCALES.get(column.scale or "", {}).items()}
-        names = grades | {np.inf: "TNTC"}
+        names = grade_names(column.scale) | {np.inf: "TNTC"}
         return [names.get(v) or spelled(v) for v in distinct.tolist()], distinct.searchsorted(
             values
         )

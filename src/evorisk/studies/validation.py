@@ -8,13 +8,13 @@ import numpy as np
 
 from evorisk.arrays import Floats, Integers
 from evorisk.evolution.run import Run
-from evorisk.scoring.odds import risks_of
+from evorisk.scoring.odds import prevalence_shift, risks_of
 from evorisk.scoring.unseen import Unseen
 from evorisk.studies.baseline import BASELINES
 from evorisk.studies.cohort import Cohort
 from evorisk.studies.folds import TRAINING_ONLY
 from evorisk.studies.jobs import finished_jobs
-from evorisk.studies.procedure import Procedure, finished, prevalence_shift
+from evorisk.studies.procedure import Procedure, finished
 from evorisk.studies.sizes import scores_by_size
 
 

@@ -21,7 +21,7 @@ from evorisk.models.formula.search import TermSearch
 from evorisk.models.sample import RawSample, Sample
 from evorisk.models.splines import Splines
 from evorisk.models.vocabulary import vocabulary_of
-from evorisk.scoring.odds import log_loss, log_odds_of
+from evorisk.scoring.odds import log_loss, prevalence_shift
 
 MOST_ROWS = 100_000
 _ENOUGH_ROWS, _ROWS_PER_RARE = 20_000, 30
@@ -110,7 +110,7 @@ def _searched_rows(cases: Flags, seed: int) -> tuple[Integers, float]:
     rng = np.random.default_rng(seed)
     parts = [rng.permutation(rarer)[:kept], rng.permutation(commoner)[: rows - kept]]
     chosen = np.sort(np.concatenate(parts))
-    return chosen, float(np.diff(log_odds_of(np.array([cases[chosen].mean(), cases.mean()])))[0])
+    return chosen, prevalence_shift(cases[chosen], float(cases.mean()))
 
 
 def _exchange(sample: Sample, rules: Rules, cost_ratio: float) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evorisk.arrays import Floats, Integers
-from evorisk.columns.cells import SCALES
+from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, all_inputs
 from evorisk.columns.rounding import rounded_risk
 from evorisk.expressions.operators import Op
@@ -37,8 +37,8 @@ class Line:
             verb = "is" if self.above else "is not"
             return f"{named(entry.column)} {verb} {level_text(entry.level or '')}"
         scale = next(column.scale for column in columns if column.name == entry.column)
-        grade = SCALES[scale].get(self.cut) if scale else None
-        cut = level_text(grade[0]) if grade else spelled(self.cut)
+        grade = grade_names(scale).get(self.cut)
+        cut = level_text(grade) if grade else spelled(self.cut)
         return f"{named(entry.quantity.name)} {'above' if self.above else 'at most'} {cut}"
 
 
