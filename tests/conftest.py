@@ -72,8 +72,9 @@ def program():
     return find
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(program):
+    """Playwright holds this thread's event loop while it is open, and Dask's tests need it free."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=program("chromium"), args=["--disable-quic"]
