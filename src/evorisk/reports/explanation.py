@@ -66,6 +66,7 @@ def _plots(results: Results) -> Iterator[Plot]:
         yield Plot("Accuracy against size", caption, partial(figures.accuracy_by_size, results))
     if model.parts_ is not None or getattr(model, "selection_", None):
         caption = "Its progress, measured on the rows that the model was fitted on."
+        caption += " On a small table it starts twice." * (model.method == "formula")
         yield Plot("The search", caption, partial(figures.search, results))
 
 
