@@ -43,6 +43,12 @@ def check_writable(paths: Iterable[Path], *, force: bool) -> None:
             raise InputError(f"{folder} is not a folder that you can write in. Choose another.")
 
 
+def check_apart(out: Path, source: object, noun: str) -> None:
+    """Refuse to write over what is being read, even with --force."""
+    if is_path(source) and out.resolve() == Path(source).resolve():
+        raise InputError(f"--out would replace the {noun} {source} itself. Choose another name.")
+
+
 def write_files(contents: Mapping[Path, bytes | Iterable[bytes]], *, force: bool) -> None:
     """Write every file under another name, and only then rename them all into place."""
     drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in contents}

@@ -8,7 +8,7 @@ Examples
 """
 
 from evorisk.reports.figures.cohort import correlations, shifts
-from evorisk.reports.figures.model import accuracy_by_size, importance, response, search, tree
+from evorisk.reports.figures.model import accuracy_by_size, importance, response, search
 from evorisk.reports.figures.performance import (
     calibration,
     cost_ratios,
@@ -20,6 +20,7 @@ from evorisk.reports.figures.performance import (
     subgroup_calibration,
 )
 from evorisk.reports.figures.stability import columns_chosen, decision_stability, risk_stability
+from evorisk.reports.figures.tree import tree
 
 __all__ = [
     "accuracy_by_size",

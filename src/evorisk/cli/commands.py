@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 import evorisk
-from evorisk.cli import controls, options, printing, studies, uses
+from evorisk.cli import controls, options, printing, studies, uses, values
 from evorisk.cli.cluster import with_cluster
 from evorisk.cli.terminal import complain, progress_bar, say
 
@@ -97,7 +97,7 @@ def fit(
         results = evorisk.fit(
             table,
             target=target,
-            cost=options.cost_ratio(cost),
+            cost=values.cost_ratio(cost),
             sensitivity=sensitivity,
             prevalence=prevalence,
             split_by=split_by,
@@ -111,7 +111,7 @@ def fit(
             out=out,
             force=force,
             progress=progress,
-            **options.validation(folds, holdout),
+            **values.validation(folds, holdout),
             **reading,
         )
     printing.print_results(results, out)

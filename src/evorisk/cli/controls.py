@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from evorisk.cli import options
+from evorisk.cli import options, values
 from evorisk.errors import InputError
 
 
@@ -51,7 +51,7 @@ def with_settings(command: options.Command) -> options.Command:
             given["monotone"] = dict.fromkeys(raises, "raises") | dict.fromkeys(lowers, "lowers")
         if "operators" in given:
             given["operators"] = re.findall(r"[^\s,]+", given["operators"])
-        listed = options.settings(given.pop("setting", None))
+        listed = values.settings(given.pop("setting", None))
         command(
             settings={n: v if len(v) > 1 else v[0] for n, v in listed.items()} | given, **arguments
         )

@@ -1,8 +1,6 @@
 """The arguments and options that commands share."""
 
-import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from evorisk.errors import InputError
+from evorisk.cli.values import assignments
 
 _OUTCOME, _COLUMNS, _READING = "Outcome", "Columns", "Reading the file"
 
@@ -119,17 +117,6 @@ Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write in.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
 
-def assignments(given: list[str] | None, option: str) -> dict[str, list[str]]:
-    """Gather each column's values from repeats of `COL=VALUE`."""
-    values: dict[str, list[str]] = {}
-    for assignment in given or ():
-        name, _, value = assignment.rpartition("=")
-        if not name:
-            raise InputError(f'{option} takes NAME=VALUE, and "{assignment}" has no name.')
-        values.setdefault(name, []).append(value)
-    return values
-
-
 _TABLE_OPTIONS = {
     "positive": Positive,
     "negative": Negative,
@@ -168,32 +155,3 @@ def offering(command: Command, options: Mapping[str, Any], instead_of: str = "")
     kept = [parameter for parameter in own if parameter.name != instead_of]
     vars(command)["__signature__"] = Signature(sorted(kept + added, key=lambda p: p.kind))
     return command
-
-
-def validation(folds: int | None, holdout: float | None) -> dict[str, Any]:
-    if folds is not None and holdout is not None:
-        raise InputError("Give --folds or --holdout, not both.")
-    return {"folds": 5 if folds is None else folds, "holdout": holdout}
-
-
-def settings(given: list[str] | None) -> dict[str, list[Any]]:
-    """Read repeats of `NAME=VALUE,VALUE`. What is no number, boolean or None stays text."""
-
-    def value(text: str) -> Any:
-        with suppress(ValueError):
-            return json.loads(text.lower().replace("none", "null"))
-        return text
-
-    return {
-        name.strip().replace("-", "_"): [
-            value(t.strip()) for text in texts for t in text.split(",")
-        ]
-        for name, texts in assignments(given, "--set").items()
-    }
-
-
-def cost_ratio(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text.lower()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import evorisk
-from evorisk.cli import options, printing
+from evorisk.cli import options, printing, values
 from evorisk.cli.terminal import progress_bar
 
 
@@ -46,7 +46,7 @@ def compare(
         comparison = evorisk.compare(
             table,
             target=target,
-            cost=options.cost_ratio(cost),
+            cost=values.cost_ratio(cost),
             methods=method or (),
             selection=selection,
             selector=selector,
@@ -56,7 +56,7 @@ def compare(
             out=out,
             force=force,
             progress=progress,
-            **options.validation(folds, holdout),
+            **values.validation(folds, holdout),
             **reading,
         )
     printing.print_document(comparison_document(comparison), out / "comparison")
@@ -95,9 +95,8 @@ def sweep(
             table,
             target=target,
             method=method,
-            costs=[options.cost_ratio(c) for given in cost or () for c in given.split(",")]
-            or COSTS,
-            grid=options.settings(setting),
+            costs=[values.cost_ratio(c) for given in cost or () for c in given.split(",")] or COSTS,
+            grid=values.settings(setting),
             prices=prices,
             runs=runs,
             holdout=holdout,

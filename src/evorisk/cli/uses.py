@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 import evorisk
-from evorisk.cli import options, printing
+from evorisk.cli import options, printing, values
 from evorisk.cli.terminal import complain, say
 from evorisk.errors import InputError
 
@@ -47,7 +47,7 @@ def evaluate(
         recalibrate=recalibrate,
         id=id,
         keep=keep or (),
-        missing=options.assignments(missing, "--missing"),
+        missing=values.assignments(missing, "--missing"),
         sheet=sheet,
         header=header,
         decimal=decimal,

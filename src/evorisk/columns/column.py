@@ -113,6 +113,15 @@ def all_inputs(columns: Iterable[Column]) -> list[Input]:
     return [entry for column in columns for entry in column.inputs]
 
 
+def input_ranges(columns: Iterable[Column]) -> list[tuple[float, float]]:
+    return [entry.range for entry in all_inputs(columns)]
+
+
+def usual_inputs(columns: Iterable[Column]) -> list[float]:
+    """List the inputs of a person whose every value is the fill value."""
+    return [value for column in columns for value in column.usual_inputs]
+
+
 def input_spans(columns: Iterable[Column]) -> Iterator[tuple[Column, slice]]:
     """Yield each column that has inputs, with their positions."""
     start = 0

@@ -1,17 +1,15 @@
 """A calculator in one page, which works offline and sends nothing."""
 
-import base64
-import hashlib
-
 from jinja2.utils import htmlsafe_json_dumps
 
-from evorisk.columns.column import all_inputs
+from evorisk.columns.column import all_inputs, usual_inputs
 from evorisk.exports.fields import NO_DEVICE
 from evorisk.exports.language import Language, render
 from evorisk.exports.recipe import Recipe
 from evorisk.expressions.operators import Op
 from evorisk.models.reasons import LEAST_EFFECT
 from evorisk.models.scorecard.card import Scorecard
+from evorisk.templating import script_digest
 
 JAVASCRIPT = Language(
     functions={
@@ -56,7 +54,7 @@ def to_html(recipe: Recipe) -> str:
         "calculator.html",
         recipe,
         script=script,
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        digest=script_digest(script),
         no_device=NO_DEVICE,
         card=card,
         lines=_paper_lines(recipe, card) if card else [],
@@ -66,7 +64,7 @@ def to_html(recipe: Recipe) -> str:
 def _paper_lines(recipe: Recipe, card: Scorecard) -> list[tuple[str, int, bool, str]]:
     """Give each line's words and points, whether it holds for a blank, and its accepted range."""
     columns = recipe.model.columns_
-    usual = [value for column in columns for value in column.usual_inputs]
+    usual = usual_inputs(columns)
     accepted, entries = {field.name: field.accepted for field in recipe.fields}, all_inputs(columns)
     return [
         (

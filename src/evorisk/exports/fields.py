@@ -9,7 +9,7 @@ from typing import Any
 from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, Kind
 from evorisk.models.base import RiskClassifier
-from evorisk.tables.spelling import spelled
+from evorisk.tables.spelling import spelled, spelled_ranges
 
 NO_DEVICE = "It is a research tool, and not a medical device."
 _FORMS = {
@@ -107,10 +107,8 @@ def _field(column: Column) -> Field:
     grades = grade_names(column.scale)
     fills = [grades.get(q.fill) or spelled(q.fill) for q in column.quantities]
     fill = usual_cell = "/".join(fills) or column.fill_level or ""
-    usual, accepted = (
-        " / ".join(" to ".join(map(spelled, getattr(q, ends))) for q in column.quantities)
-        for ends in ("clamp", "accepted")
-    )
+    usual = spelled_ranges(quantity.clamp for quantity in column.quantities)
+    accepted = spelled_ranges(quantity.accepted for quantity in column.quantities)
     if column.kind in ("category", "grade"):
         fill = quoted(fill)
     if grades:

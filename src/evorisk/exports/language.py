@@ -4,13 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-
 from evorisk.exports.fields import header
 from evorisk.exports.recipe import Recipe
 from evorisk.exports.steps import Call, Cell, Expression, Step, Words
 from evorisk.expressions.operators import OPERATORS, Binding, Op
 from evorisk.expressions.text import Phrase, operation
+from evorisk.templating import templates_of
 
 # A number's text. PostgreSQL raises an error for one that overflows, so its length is limited.
 NUMBER = "[-+]?([0-9]{1,30}([.][0-9]{0,30})?|[.][0-9]{1,30})(e[-+]?[0-9]{1,2})?"
@@ -78,14 +77,7 @@ class Language:
 
 
 def render(template: str, recipe: Recipe, **values: Any) -> str:
-    templates = Environment(
-        loader=PackageLoader("evorisk.exports"),
-        autoescape=select_autoescape(["html.jinja"]),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    templates = templates_of("evorisk.exports")
     values = {"number": NUMBER} | values
     return templates.get_template(f"{template}.jinja").render(
         recipe=recipe, header=header(recipe.model), **values

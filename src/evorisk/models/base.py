@@ -22,6 +22,8 @@ from evorisk.evolution.run import Run
 from evorisk.models import screening
 from evorisk.models.estimator import TableEstimator
 from evorisk.models.importance import importance_of
+from evorisk.models.mismatch import check_units
+from evorisk.models.notes import notes
 from evorisk.models.parts import Part
 from evorisk.models.reasons import column_effects, main_reasons
 from evorisk.models.sample import RawSample, Sample, Scorer
@@ -126,13 +128,13 @@ class RiskClassifier(ClassifierMixin, TableEstimator, Generic[Model]):
         `explain`, `reasons` names the columns that move each risk the most.
         """
         readings, rows = self.read(X)
-        screening.check_units(readings, trust)
+        check_units(readings, trust)
         codes, inputs = screening.statuses(readings, self.importance_, rows), self.encoded(readings)
         risks = pl.Series("risk", self.risks_from(inputs, rows))
         risks = risks.set(pl.Series(codes > 0), None)
         flags = (risks > self.threshold_).cast(pl.Int8).alias("high_risk")
         status = pl.Series("status", [status.value for status in Status]).gather(codes)
-        table = pl.DataFrame([risks, flags, status, screening.notes(readings, rows)])
+        table = pl.DataFrame([risks, flags, status, notes(readings, rows)])
         if not explain:
             return table
         effects = column_effects(self.risks_from, self.columns_, inputs, rows)

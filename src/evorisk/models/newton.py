@@ -53,6 +53,15 @@ def fit_weights(design: Floats, cases: Floats, start: Floats, ridge: Floats | fl
     return Fit(weights, risks, loss, covariance)
 
 
+def fit_signed(design: Floats, cases: Floats, start: Floats, ridge: float, signs: Floats) -> Fit:
+    """Give each weight its sign, or either for 0. One that resists has its series set to zero."""
+    signs = signs.copy()
+    while ((fit := fit_weights(design, cases, start, ridge)).weights * signs).min() < 0:
+        worst, start = (fit.weights * signs).argmin(), fit.weights.copy()
+        design[worst] = start[worst] = signs[worst] = 0
+    return fit
+
+
 def _information(design: Floats, risks: Floats, rows: int = 2_048) -> Floats:
     """Return Z W Z', a few rows at a time so that the weighted copy stays in cache."""
     deviations = np.sqrt(risks * (1 - risks))

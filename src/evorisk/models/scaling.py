@@ -34,6 +34,12 @@ class Scaling:
         return np.concatenate([function(self(inputs[:, i : i + _CHUNK])) for i in starts])
 
 
+def unit_series(series: Floats) -> Floats:
+    """Centre each series and give it a length of 1, so that products are correlations."""
+    centred = series - series.mean(axis=1, keepdims=True)
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300))
+
+
 def _spread(values: Floats) -> float:
     """An indicator counts as half ones, or a rare level would dwarf every measurement."""
     return 0.5 if ((values == 0) | (values == 1)).all() else significant(values.std(), 3)

@@ -6,7 +6,7 @@ import numpy as np
 
 from evorisk.arrays import Flags, Floats
 from evorisk.columns.rounding import significant
-from evorisk.models.newton import fit_weights
+from evorisk.models.newton import fit_signed
 from evorisk.models.scaling import Scaling
 
 _RIDGE = 0.2
@@ -26,11 +26,8 @@ class Softmax:
         """
         scaling = Scaling.of(scores)
         design = np.vstack([np.ones(len(cases)), scaling(scores).T])
-        while True:
-            fitted = fit_weights(design, cases.astype(float), np.zeros(len(design)), _RIDGE).weights
-            if fitted[1:].min() >= 0:
-                break
-            design[1 + fitted[1:].argmin()] = 0
+        start, signs = np.zeros(len(design)), np.arange(len(design)).clip(0, 1.0)
+        fitted = fit_signed(design, cases.astype(float), start, _RIDGE, signs).weights
         weights = tuple(significant(weight, 3) for weight in fitted[1:] / scaling.spreads)
         return cls(round(float(fitted[0] - scaling.centres @ weights), 3) + 0.0, weights)
 

@@ -7,6 +7,7 @@ import numpy as np
 from evorisk.arrays import Floats
 from evorisk.columns.column import Input
 from evorisk.expressions.variation import Vocabulary
+from evorisk.models.scaling import unit_series
 
 _CARDS = 32  # for each input, in the deck from which inputs are drawn
 _RELATED, _ONE_PANEL = 0.3, 0.9  # correlations
@@ -22,9 +23,7 @@ def vocabulary_of(
     forms = [
         "plain" if e.quantity else "blank" if e.level is None else "condition" for e in entries
     ]
-    some = inputs[:, :: inputs.shape[1] // _SAMPLE + 1]
-    some = some - some.mean(axis=1, keepdims=True)
-    some /= np.maximum(np.linalg.norm(some, axis=1, keepdims=True), 1e-300)
+    some = unit_series(inputs[:, :: inputs.shape[1] // _SAMPLE + 1])
     alike = some @ some.T
 
     usable = [i for i, e in enumerate(entries) if e.range[0] < e.range[1] and i not in banned]

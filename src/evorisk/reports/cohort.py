@@ -8,7 +8,7 @@ from evorisk.reports import masking
 from evorisk.reports.document import Block, Flow, Grid, Plot, Points
 from evorisk.reports.figures.cohort import correlation_figure
 from evorisk.reports.masking import counted, masked
-from evorisk.reports.wording import NOT_ESTIMABLE
+from evorisk.reports.wording import NOT_ESTIMABLE, in_deviations, typeset
 from evorisk.studies.characteristics import MOST_COLUMNS, Characteristic
 from evorisk.studies.correlation import Correlations
 from evorisk.studies.results import Results, Study
@@ -101,11 +101,10 @@ def _rows(column: Characteristic, sizes: tuple[int, int]) -> Iterator[tuple[str,
         " and ".join(texts[-2].partition(" ")[0] for texts in sides) if any(column.blanks) else ""
     )
     for measurement in column.measurements:
-        difference = measurement.difference
         yield (
             measurement.name,
             *map(_quartiles, measurement.quartiles),
-            NOT_ESTIMABLE if difference is None else f"{difference:+z.2f}".replace("-", "−"),
+            in_deviations(measurement.difference, NOT_ESTIMABLE),
             blanks,
         )
     if not column.measurements:
@@ -117,5 +116,5 @@ def _rows(column: Characteristic, sizes: tuple[int, int]) -> Iterator[tuple[str,
 def _quartiles(values: list[float] | None) -> str:
     if values is None:
         return "too few"
-    low, middle, high = (spelled(value).replace("-", "−") for value in values)
-    return f"{middle} ({low} to {high})"
+    low, middle, high = map(spelled, values)
+    return typeset(f"{middle} ({low} to {high})")

@@ -3,13 +3,12 @@
 from dataclasses import asdict
 
 import polars as pl
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from evorisk.reports.cohort import correlation_plot
 from evorisk.reports.document import Document, Grid, Plot
-from evorisk.reports.figures.canvas import GUIDE, LOGISTIC, MODEL
+from evorisk.reports.figures.comparison import difference_figure
 from evorisk.reports.summary import PAPER_METRICS, RATES, cost_sentence, rates
+from evorisk.reports.wording import shown
 from evorisk.scoring.intervals import Estimate
 from evorisk.studies.comparison import Entry
 from evorisk.studies.results import Comparison
@@ -37,7 +36,7 @@ def comparison_document(comparison: Comparison) -> Document:
             Plot(
                 title,
                 "A line that crosses the dotted one is no clear difference.",
-                lambda: _difference_figure([entry for entry in entries if entry.against_reference]),
+                lambda: difference_figure([entry for entry in entries if entry.against_reference]),
             ),
         ]
     if selected := [(e.name, e.against_all_columns) for e in entries if e.against_all_columns]:
@@ -83,27 +82,10 @@ def _performance(entries: list[Entry]) -> Grid:
 
 
 def _differences(title: str, named: list[tuple[str, dict[str, Estimate]]]) -> Grid:
-    rows = [(name, _shown(found["auc"]), _shown(found["cost"])) for name, found in named]
+    rows = [(name, _marked(found, "auc"), _marked(found, "cost")) for name, found in named]
     return Grid(title, ("Method", "AUC", "Cost"), rows)
 
 
-def _shown(estimate: Estimate) -> str:
-    mark = "*" if estimate.excludes_zero else "\N{FIGURE SPACE}"
-    return f"{estimate.value:+.3f} ({estimate.low:+.3f} to {estimate.high:+.3f}){mark}"
-
-
-def _difference_figure(entries: list[Entry]) -> Figure:
-    figure = Figure(figsize=(8, 0.9 + 0.24 * len(entries)), layout="constrained")
-    labels = {"auc": "AUC (right is better)", "cost": "Cost per person (left is better)"}
-    for axes, (name, label) in zip(figure.subplots(1, 2, sharey=True), labels.items(), strict=True):
-        for place, entry in enumerate(entries):
-            estimate = entry.against_reference[name]
-            colour = LOGISTIC if entry.selected else MODEL
-            axes.plot([estimate.low, estimate.high], [place, place], color=colour)
-            axes.plot(estimate.value, place, "s" if entry.selected else "o", color=colour, ms=4)
-        axes.axvline(0, color=GUIDE, linestyle=":")
-        axes.set_yticks(range(len(entries)), [entry.name for entry in entries])
-        axes.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
-        axes.xaxis.set_major_locator(MaxNLocator(5))
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure
+def _marked(found: dict[str, Estimate], name: str) -> str:
+    mark = "*" if found[name].excludes_zero else "\N{FIGURE SPACE}"
+    return shown(found, name, signed=True) + mark

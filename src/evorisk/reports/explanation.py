@@ -7,6 +7,7 @@ from evorisk.models.scorecard.classifier import CSGAClassifier
 from evorisk.models.tree.classifier import CSGPClassifier
 from evorisk.reports.document import Block, Gallery, Grid, Heading, Listing, Plot
 from evorisk.reports.figures import model as figures
+from evorisk.reports.figures.tree import tree_figure
 from evorisk.reports.summary import QUESTION
 from evorisk.reports.wording import METHODS
 from evorisk.studies.responses import MOST_COLUMNS
@@ -28,7 +29,7 @@ _PRUNED = "Each fold's model on its test rows, with its lesser parts left out an
 def tree_plot(model: CSGPClassifier) -> Plot:
     root = model.model_.drawing(model.columns_)
     caption = "Values flow from the leaves on the right."
-    return Plot("The tree", caption, partial(figures.tree_figure, root))
+    return Plot("The tree", caption, partial(tree_figure, root))
 
 
 def model_blocks(results: Results) -> Iterator[Block]:

@@ -2,19 +2,18 @@
 
 import base64
 import codecs
-import hashlib
 import re
 from importlib.resources import files
 from itertools import count
 from typing import Any
 
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evorisk.reports import masking, summary
 from evorisk.reports.document import Document, Grid
 from evorisk.reports.figures.canvas import to_svg
 from evorisk.tables.writing import to_csv
+from evorisk.templating import script_digest, templates_of
 
 
 def document_page(document: Document) -> bytes:
@@ -23,14 +22,7 @@ def document_page(document: Document) -> bytes:
 
 
 def render(template: str, **values: Any) -> bytes:
-    templates = Environment(
-        loader=PackageLoader("evorisk.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    numbers = count()
+    templates, numbers = templates_of("evorisk.reports"), count()
     templates.filters |= {
         "kind": lambda block: type(block).__name__,
         "svg": lambda plot: to_svg(plot.draw(), f"plot{next(numbers)}"),
@@ -38,7 +30,7 @@ def render(template: str, **values: Any) -> bytes:
         "slug": lambda title: "-".join(re.findall(r"\w+", title.lower()))[:60] or "figure",
     }
     script = files("evorisk.reports").joinpath("templates/saving.js").read_text()
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    digest = script_digest(script)
     page = templates.get_template(template)
     shared = {"summary": summary, "masking": masking, "script": script, "digest": digest}
     return page.render(**shared, **values).encode()

@@ -7,7 +7,7 @@ from evorisk.models.screening import Status
 from evorisk.reports.document import Block, Gallery, Grid, Listing, Plot
 from evorisk.reports.figures import cohort as figures
 from evorisk.reports.masking import counted
-from evorisk.reports.wording import FIGURES, shown
+from evorisk.reports.wording import FIGURES, in_deviations, shown, typeset
 from evorisk.studies.recalibration import FOLDS, RANKING, Recalibrated
 from evorisk.studies.results import Results
 from evorisk.studies.shift import Moments, Shift
@@ -61,8 +61,8 @@ def _row(shift: Shift) -> tuple[str, ...]:
         mean, spread = moments
         if shift.outside is None:
             return f"{mean:.1%}"
-        return f"{mean:.4g} ({spread:.3g})".replace("-", "−")
+        return typeset(f"{mean:.4g} ({spread:.3g})")
 
-    difference = "" if shift.difference is None else f"{shift.difference:+z.2f}".replace("-", "−")
+    difference = in_deviations(shift.difference, "")
     outside = "" if shift.outside is None else counted(shift.outside)
     return shift.name, text(shift.fitted), text(shift.here), difference, outside

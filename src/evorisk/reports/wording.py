@@ -90,7 +90,15 @@ def shown(found: dict[str, Estimate], name: str, *, signed: bool = False) -> str
         return NOT_ESTIMABLE
     style = "+" * signed + "z" + FIGURES[name][1]
     value, low, high = (format(x, style) for x in (estimate.value, estimate.low, estimate.high))
-    return f"{value} ({low.rstrip('%')} to {high.rstrip('%')})".replace("-", "−")
+    return typeset(f"{value} ({low.rstrip('%')} to {high.rstrip('%')})")
+
+
+def typeset(numbers: str) -> str:
+    return numbers.replace("-", "−")
+
+
+def in_deviations(difference: float | None, otherwise: str) -> str:
+    return otherwise if difference is None else typeset(f"{difference:+z.2f}")
 
 
 def plural(count: int, nouns: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evorisk.columns.column import all_inputs
+from evorisk.columns.column import input_ranges
 from evorisk.models.base import RiskClassifier
 from evorisk.models.evolved import EvolvedClassifier
 from evorisk.models.formula.classifier import FormulaClassifier
@@ -81,7 +81,7 @@ def _checked(
     if stored is None or stored.__struct_config__.tag != model.method:
         raise ValueError("it holds no model of its method")
     scorer = stored.restored(model.columns_)
-    ends = np.reshape([entry.range for entry in all_inputs(model.columns_)], (-1, 2))
+    ends = np.reshape(input_ranges(model.columns_), (-1, 2))
     with np.errstate(all="ignore"):
         scores = scorer.scores(ends)
     if scores.shape != (2,) or not np.isfinite(scores).all():

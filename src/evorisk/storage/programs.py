@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from evorisk.columns.column import Column, all_inputs
+from evorisk.columns.column import Column, all_inputs, input_ranges
 from evorisk.expressions.operators import UNBOUNDED, Op
 from evorisk.expressions.programs import MOST_SYMBOLS, Program, inputs_of, interval, is_well_formed
 from evorisk.models.formula.formula import Formula, Term
@@ -50,7 +50,7 @@ def restore_program(stored: StoredProgram, columns: Sequence[Column]) -> Program
     if any(name not in _OPS for name, _ in stored):
         raise ValueError("a term has an unknown operator")
     program = tuple((_OPS[name], number) for name, number in stored)
-    ranges = [entry.range for entry in all_inputs(columns)]
+    ranges = input_ranges(columns)
     if not is_well_formed(program, len(ranges)) or interval(program, ranges) == UNBOUNDED:
         raise ValueError("a term cannot be evaluated")
     return program

@@ -16,7 +16,7 @@ from evorisk.studies.grouping import Grouping
 from evorisk.studies.leaks import LeakTest
 from evorisk.studies.oddities import oddities
 from evorisk.studies.sample_size import rows_needed
-from evorisk.tables.spelling import spelled
+from evorisk.tables.spelling import spelled_ranges
 
 _LEVELS = ("stop", "warning", "note")
 _LEFT_OUT = {
@@ -86,7 +86,7 @@ def describe(column: Column) -> str:
         return f'"{column.partner}" in other units' if column.partner else column.reason or ""
     if column.scale:
         return scale_order(column.scale)
-    spans = " / ".join(" to ".join(map(spelled, quantity.clamp)) for quantity in column.quantities)
+    spans = spelled_ranges(quantity.clamp for quantity in column.quantities)
     if column.kind == "date":
         return f'age at "{column.partner}", mostly {spans}' if column.partner else "gives the age"
     parts = [spans and f"mostly {spans}", listed(column.levels)]

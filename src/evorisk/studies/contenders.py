@@ -25,9 +25,9 @@ class Contender:
 
 def contenders(cost_ratio: float) -> dict[str, Contender]:
     """Return our methods with their defaults, and then the usual others."""
+    titles = {"stacking": "Stacking"}  # Selection is a step of its own here.
     ours = {
-        # Selection is a step of its own here, so the bare stack is not yet "GA-stacking".
-        name: Contender(kind.title.replace("GA-s", "S"), kind(cost_ratio=cost_ratio).learn)
+        name: Contender(titles.get(name, kind.title), kind(cost_ratio=cost_ratio).learn)
         for name, kind in CLASSIFIERS.items()
     }
     return ours | {

@@ -7,6 +7,7 @@ import numpy as np
 
 from evorisk.columns.column import Column, Input, all_inputs
 from evorisk.columns.encoding import encode_table
+from evorisk.models.scaling import unit_series
 from evorisk.studies.cohort import Cohort
 
 _MOST = 64
@@ -32,9 +33,8 @@ def correlations(cohort: Cohort, columns: Sequence[Column], outcome: str) -> Cor
     by_name, entries = {column.name: column for column in columns}, all_inputs(columns)
     step = len(cohort.cases) // _SAMPLE + 1
     inputs = encode_table(columns, cohort.table.gather_every(step))
-    series = np.vstack([inputs.reshape(-1, len(cohort.cases[::step])), cohort.cases[::step]])
-    series -= series.mean(axis=1, keepdims=True)
-    series /= np.maximum(np.linalg.norm(series, axis=1, keepdims=True), 1e-300)
+    cases = cohort.cases[::step]
+    series = unit_series(np.vstack([inputs.reshape(-1, len(cases)), cases]))
     telling = [i for i, entry in enumerate(entries) if _is_shown(entry, by_name[entry.column])]
     strengths = np.abs(series @ series[-1])
     shown = sorted(sorted(telling, key=lambda i: -strengths[i])[:_MOST])

@@ -38,8 +38,7 @@ def read_pieces(
 def _parquet(path: Path, decimal: str | None, text: Collection[str]) -> Iterator[Sheet]:
     with reading.faults_named(str(path)):
         scan = pl.scan_parquet(path, glob=False)
-        rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
-        limits.check_shape(rows, width)
+        rows, width = reading.parquet_shape(scan)
         count = max(1, rows * width // CELLS)
         for piece in range(count):
             start, end = (rows * place // count for place in (piece, piece + 1))
@@ -55,7 +54,7 @@ def _delimited(
         with path.open("rb") as start:
             encoding = encoding_of(start.read(EXAMINED_BYTES + 4))
         with path.open(encoding=encoding) as file:
-            line, dialect = 1, None
+            line, rows, dialect = 1, 0, None
             for data, is_last in _whole_rows(file):
                 dialect = replace(dialect, skip=0) if dialect else find_dialect(data, header)
                 try:
@@ -63,7 +62,8 @@ def _delimited(
                 except InputError as error:
                     raise InputError(f"counting from line {line:,}, {error}") from error
                 limits.check_cells(piece.table)
-                line += data.count(b"\n")
+                line, rows = line + data.count(b"\n"), rows + piece.table.height
+                limits.check_shape(rows, piece.table.width)
                 if piece.table.height:
                     yield piece
 

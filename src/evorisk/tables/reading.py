@@ -136,14 +136,16 @@ def _read_by_suffix(
     if suffix in statistical.SUFFIXES:
         return layout.Sheet(statistical.read_statistical(data, suffix))
     if suffix in PARQUET:
-        return layout.Sheet(_read_parquet(data))
+        parquet_shape(scan := pl.scan_parquet(io.BytesIO(data)))
+        return layout.Sheet(tidily_named(scan.collect()))
     return read_arff(to_utf8(data).decode()) if suffix == ".arff" else None
 
 
-def _read_parquet(data: bytes) -> pl.DataFrame:
-    scan = pl.scan_parquet(io.BytesIO(data))
-    limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-    return tidily_named(scan.collect())
+def parquet_shape(scan: pl.LazyFrame) -> tuple[int, int]:
+    """Read the shape from the file's footer, and refuse one that is over the limits."""
+    rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+    limits.check_shape(rows, width)
+    return rows, width
 
 
 def tidily_named(table: pl.DataFrame) -> pl.DataFrame:

@@ -31,6 +31,10 @@ def spelled(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
+def spelled_ranges(ranges: Iterable[tuple[float, float]]) -> str:
+    return " / ".join(" to ".join(map(spelled, ends)) for ends in ranges)
+
+
 def each_spelled(values: object) -> list[str]:
     """Write each of several values, or one value given in place of a list, as text."""
     if isinstance(values, str) or not isinstance(values, Iterable):

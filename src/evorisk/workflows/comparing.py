@@ -19,7 +19,8 @@ from evorisk.studies.correlation import correlations
 from evorisk.studies.folds import TRAINING_ONLY, plan_folds, scheme_sentence
 from evorisk.studies.results import Comparison
 from evorisk.tables.spelling import each_spelled
-from evorisk.workflows.enrolment import Progress, admit, check_run, check_validation
+from evorisk.workflows.checks import check_run, check_validation
+from evorisk.workflows.enrolment import Progress, admit
 from evorisk.workflows.preparation import Table, TableOptions, prepare
 
 OUTPUTS: dict[str, Callable[[Comparison], bytes]] = {

@@ -13,9 +13,10 @@ import polars as pl
 from evorisk.columns.hints import Hints
 from evorisk.columns.outcome import sides_in
 from evorisk.errors import InputError, suggestion
-from evorisk.files import Outputs, is_path
+from evorisk.files import Outputs, check_apart
 from evorisk.models import screening
 from evorisk.models.base import RiskClassifier
+from evorisk.models.mismatch import check_units
 from evorisk.scoring.unseen import Unseen
 from evorisk.storage.model_file import Saved, opened, to_bytes
 from evorisk.studies import recalibration
@@ -28,7 +29,8 @@ from evorisk.studies.shift import shifts
 from evorisk.studies.transfer import Transfer, transfer_audit
 from evorisk.studies.validation import Validation
 from evorisk.tables.spelling import each_spelled, find_column
-from evorisk.workflows.enrolment import check_run, check_share, study_of, subgroups_of
+from evorisk.workflows.checks import check_run, check_share
+from evorisk.workflows.enrolment import study_of, subgroups_of
 from evorisk.workflows.fitting import REPORTS
 from evorisk.workflows.preparation import Names, Table, frame_of, prepare
 
@@ -88,13 +90,8 @@ def evaluate(
     """
     check_share("--prevalence", prevalence, 0.08)
     check_run(seed, None)
-    if (
-        recalibrate
-        and out
-        and is_path(model)
-        and Path(out, _SAVED).resolve() == Path(model).resolve()
-    ):
-        raise InputError(f"--out would replace the model {model} itself. Choose another folder.")
+    if recalibrate and out:
+        check_apart(Path(out, _SAVED), model, "model")
     outputs = Outputs(out, REPORTS | ({_SAVED: _local_model} if recalibrate else {}), force)
     model = opened(model, size)
     facts = model.provenance_
@@ -126,7 +123,7 @@ def evaluate(
     strata = subgroups_of(prepared, subgroups)
 
     readings, count = model.read(cohort.table)
-    screening.check_units(readings, each_spelled(keep))
+    check_units(readings, each_spelled(keep))
     rows = Unseen.of(cases, model.cost_ratio_, groups=groups).reweighted(prevalence)
     risks = model.risks_from(model.encoded(readings), count)
     validation, local = Validation(np.arange(count), rows, risks), None

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from evorisk.columns.column import usual_inputs
 from evorisk.errors import InputError
 from evorisk.expressions.programs import evaluate
 from evorisk.models.reasons import column_effects, value_texts
@@ -64,7 +65,7 @@ def explain(model: Saved, patient: Mapping[str, Any] | Any) -> Explanation:
         raise InputError(f"This patient gets no risk ({status}): {notes}.")
 
     inputs = model.encoded(readings)
-    fills = np.array([value for column in model.columns_ for value in column.usual_inputs])
+    fills = np.array(usual_inputs(model.columns_))
     usual = {index: fills[[index]] for index in inputs}
     terms = [
         (p.label, p.weight, *(evaluate(p.program, given).item() for given in (inputs, usual)))

@@ -12,7 +12,7 @@ from evorisk.exports.python import to_python
 from evorisk.exports.r import to_r
 from evorisk.exports.recipe import Recipe, recipe_of
 from evorisk.exports.sql import DIALECTS, to_sql
-from evorisk.files import check_writable, is_path, write_files
+from evorisk.files import check_apart, check_writable, write_files
 from evorisk.storage.model_file import Saved, opened
 from evorisk.tables.spelling import each_spelled
 
@@ -73,8 +73,7 @@ def export(
             f"--rows must be from 1 to {MOST_ROWS:,}, not {rows:,}. For more, use SQL."
         )
     if out is not None:
-        if is_path(model) and Path(out).resolve() == Path(model).resolve():
-            raise InputError(f"--out would replace the model {out} itself. Choose another name.")
+        check_apart(Path(out), model, "model")
         if to.lower() == "excel" and Path(out).suffix.lower() != ".xlsx":
             raise InputError(f"--out must end in .xlsx, and {Path(out).name} does not.")
         check_writable([Path(out)], force=force)

@@ -27,12 +27,10 @@ from evorisk.studies.stability import refit_on_resamples
 from evorisk.studies.strata import Strata, strata_of
 from evorisk.studies.validation import validate
 from evorisk.tables.spelling import each_spelled, require_column
+from evorisk.workflows.checks import check_run, check_share, check_validation
 from evorisk.workflows.enrolment import (
     Progress,
     admit,
-    check_run,
-    check_share,
-    check_validation,
     subgroups_of,
 )
 from evorisk.workflows.preparation import Names, Prepared, Table, TableOptions, prepare

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, cast
 import polars as pl
 
 from evorisk.errors import InputError
-from evorisk.files import check_writable, is_path, write_files
+from evorisk.files import check_apart, check_writable, is_path, write_files
 from evorisk.models.screening import Status
 from evorisk.storage.model_file import Saved, opened
 from evorisk.tables.frames import as_series, column_names
@@ -123,8 +123,7 @@ def predict(
 def _check_output(out: Path, table: Any, force: bool) -> None:
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"--out must end in .csv or .xlsx, and {out.name} does not.")
-    if is_path(table) and out.resolve() == Path(table).resolve():
-        raise InputError(f"--out would replace the table {out} itself. Choose another name.")
+    check_apart(out, table, "table")
     check_writable([out], force=force)
 
 

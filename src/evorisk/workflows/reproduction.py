@@ -20,9 +20,10 @@ from evorisk.studies.cohort import Cohort
 from evorisk.studies.cost_paper import CostStudy, run_cost_study
 from evorisk.studies.results import Study
 from evorisk.studies.stacking_paper import StackingStudy, run_stacking_study
-from evorisk.workflows.enrolment import Progress, check_run, enrol
+from evorisk.workflows.checks import check_run, check_runs
+from evorisk.workflows.enrolment import Progress, enrol
 from evorisk.workflows.preparation import Table, TableOptions
-from evorisk.workflows.sweeping import check_runs, store_in
+from evorisk.workflows.sweeping import store_in
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from evorisk.columns.column import Column, Kind
 from evorisk.errors import listed
 from evorisk.models.provenance import Provenance
 from evorisk.storage.model_file import Saved, opened
-from evorisk.tables.spelling import spelled
+from evorisk.tables.spelling import spelled_ranges
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def show(model: Saved) -> Description:
 
 
 def _accepts(column: Column) -> str:
-    spans = " / ".join(" to ".join(map(spelled, q.accepted)) for q in column.quantities)
+    spans = spelled_ranges(quantity.accepted for quantity in column.quantities)
     if column.kind == "date":
         return f"an age of {spans}" if spans else "the date of that age"
     values = scale_order(column.scale) if column.scale else spans

@@ -15,7 +15,8 @@ from evorisk.reports.page import document_page
 from evorisk.reports.sweep import sweep_csv, sweep_document
 from evorisk.scoring.costs import resolve_cost_ratio
 from evorisk.studies.sweep import COSTS, Design, Sweep, grid_arms, run_sweep
-from evorisk.workflows.enrolment import Progress, check_run, check_share, enrol
+from evorisk.workflows.checks import check_run, check_runs, check_share
+from evorisk.workflows.enrolment import Progress, enrol
 from evorisk.workflows.preparation import Table, TableOptions
 from evorisk.workflows.settings import PriceList, check_settings, price_settings
 
@@ -86,11 +87,6 @@ def sweep(
     found = run_sweep(cohort, study, design, store_in(out), run)
     outputs.write(found)
     return found
-
-
-def check_runs(runs: int) -> None:
-    if runs < 1:
-        raise InputError(f"--runs must be 1 or more, not {runs}.")
 
 
 def store_in(out: str | PathLike[str] | None) -> Path | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.expressions.programs import Program, evaluate
-from evorisk.models.newton import Fit, fit_weights
+from evorisk.models.newton import Fit, fit_signed
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,8 @@ class Problem:
         return self.fitted(terms, design, start)
 
     def fitted(self, terms: Sequence[Program], design: Floats, start: Floats) -> "Draft":
-        """A term whose weight would have the wrong sign is silenced, and so gets a weight of 0."""
         signs = np.array([0, *map(self.sign, terms)])
-        while (
-            (fit := fit_weights(design, self.targets, start, self.ridge)).weights * signs
-        ).min() < 0:
-            worst = (fit.weights * signs).argmin()
-            start = fit.weights.copy()
-            design[worst] = start[worst] = signs[worst] = 0
+        fit = fit_signed(design, self.targets, start, self.ridge, signs)
         return Draft(self, tuple(terms), design, fit)
 
     def standard(self, term: Program) -> Floats:

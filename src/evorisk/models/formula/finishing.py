@@ -7,7 +7,7 @@ import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.columns.cells import SCALES
-from evorisk.columns.column import Column, all_inputs, input_spans
+from evorisk.columns.column import Column, all_inputs, input_spans, usual_inputs
 from evorisk.columns.rounding import significant
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program, evaluate, inputs_of
@@ -75,7 +75,7 @@ def _opposites(columns: Sequence[Column]) -> dict[int, int]:
 
 def _importance(terms: list[Term], columns: Sequence[Column], sample: Floats) -> dict[str, float]:
     entries, given = all_inputs(columns), dict(enumerate(sample))
-    usual = [np.array(value) for column in columns for value in column.usual_inputs]
+    usual = np.array(usual_inputs(columns))
     shifts: dict[str, Floats] = {}
     for term in terms:
         used, values = inputs_of(term.program), evaluate(term.program, given)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evorisk.arrays import Floats
-from evorisk.columns.column import Column, all_inputs, needed_with
+from evorisk.columns.column import Column, all_inputs, input_ranges, needed_with
 from evorisk.columns.reading import key
 from evorisk.errors import InputError, choice, listed
 from evorisk.expressions.directions import direction
@@ -45,7 +45,7 @@ class Rules:
         self._max_symbols = estimator.max_symbols or math.inf
         self._max_columns = estimator.max_columns or math.inf
         self._columns, self._entries = columns, all_inputs(columns)
-        self._ranges = [entry.range for entry in self._entries]
+        self._ranges = input_ranges(columns)
         self._names = [column.name for column in columns]
         bits = {name: 1 << place for place, name in enumerate(self._names)}
         partners = {c.name: bits[c.partner] for c in columns if c.partner and c.kind == "date"}

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from evorisk.arrays import Floats, Integers
-from evorisk.columns.column import all_inputs
+from evorisk.columns.column import input_ranges
 from evorisk.evolution.loop import Generation, evolve
 from evorisk.expressions.interpreter import pack_codes
 from evorisk.expressions.operators import Op
@@ -124,7 +124,7 @@ class TreeSearch(Search[Node, Tree]):
 
     def _finished(self, individual: Node) -> Tree:
         program: Program = individual.program
-        brief = simplified(program, [entry.range for entry in all_inputs(self.sample.columns)])
+        brief = simplified(program, input_ranges(self.sample.columns))
         if len(brief) <= len(program) and depth_of(brief) <= self._settings.max_depth:
             program = brief
         return Tree.calibrated(program, self.sample)

@@ -1,0 +1,24 @@
+"""The plot of a comparison of methods."""
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from evorisk.reports.figures.canvas import GUIDE, LOGISTIC, MODEL
+from evorisk.studies.comparison import Entry
+
+
+def difference_figure(entries: list[Entry]) -> Figure:
+    figure = Figure(figsize=(8, 0.9 + 0.24 * len(entries)), layout="constrained")
+    labels = {"auc": "AUC (right is better)", "cost": "Cost per person (left is better)"}
+    for axes, (name, label) in zip(figure.subplots(1, 2, sharey=True), labels.items(), strict=True):
+        for place, entry in enumerate(entries):
+            estimate = entry.against_reference[name]
+            colour = LOGISTIC if entry.selected else MODEL
+            axes.plot([estimate.low, estimate.high], [place, place], color=colour)
+            axes.plot(estimate.value, place, "s" if entry.selected else "o", color=colour, ms=4)
+        axes.axvline(0, color=GUIDE, linestyle=":")
+        axes.set_yticks(range(len(entries)), [entry.name for entry in entries])
+        axes.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
