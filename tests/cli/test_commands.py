@@ -169,6 +169,14 @@ def test_ctrl_c_saves_the_best_model_so_far(cli, method, stage):
     assert "was interrupted, and is not validated" in cli("show", "evorisk-run/model.evorisk").out
 
 
+def test_threads_limits_the_reading_too(tmp_path):
+    script = (
+        "try: import evorisk.__main__\nfinally: import polars as p; print(p.thread_pool_size())"
+    )
+    command = [sys.executable, "-c", script, *FIT[:4], "--threads", "1"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.split() == [b"1"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "unloaded"),
     [

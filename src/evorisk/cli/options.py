@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from evorisk.cli.values import assignments
+from evorisk.cli.values import assignments, thread_limit
 
 _OUTCOME, _COLUMNS, _READING = "Outcome", "Columns", "Reading the file"
 
@@ -112,7 +112,9 @@ Size = Annotated[
     int | None, Option(metavar="N", help="Use the best formula of at most this many terms.")
 ]
 Seed = Annotated[int, Option(metavar="N", help="One seed gives one result.")]
-Threads = Annotated[int | None, Option(metavar="N", help="Every usable core by default.")]
+Threads = Annotated[
+    int | None, Option(metavar="N", help="Every usable core by default.", callback=thread_limit)
+]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write in.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 

@@ -1,6 +1,7 @@
 """Turns the text of options into the values that the workflows take."""
 
 import json
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -45,3 +46,10 @@ def cost_ratio(text: str) -> float | str:
         return float(text)
     except ValueError:
         return text.lower()
+
+
+def thread_limit(threads: int | None) -> int | None:
+    """Pass the limit on to polars, which sizes its pool once, as it is loaded."""
+    if threads is not None and 0 < threads < (os.cpu_count() or 1):
+        os.environ["POLARS_MAX_THREADS"] = str(threads)
+    return threads
