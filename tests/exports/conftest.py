@@ -12,7 +12,7 @@ import pytest
 import evorisk
 from evorisk.columns.column import all_inputs
 from evorisk.columns.encoding import encode_table
-from evorisk.expressions import variation
+from evorisk.expressions import grammar, variation
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import evaluate, inputs_of, variable
 from evorisk.models.formula.formula import Formula, Term
@@ -120,9 +120,7 @@ def random_formula(model, table, rng, size):
         or len({op for p in programs for op, _ in p}) < len(Op) - 1
     ):
         draft = variation.grow(vocabulary, rng, 2)
-        if (program := variation.settle(draft, vocabulary, rng)) and evaluate(
-            program, inputs
-        ).std():
+        if (program := grammar.settle(draft, vocabulary, rng)) and evaluate(program, inputs).std():
             programs.append(program)
     values = [evaluate(program, inputs) for program in programs]
     weights = [float(f"{rng.gauss(0, 0.2) / (v.std() or 1):.3g}") for v in values]

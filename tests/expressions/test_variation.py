@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from evorisk.expressions import variation
+from evorisk.expressions import grammar, variation
 from evorisk.expressions.operators import OPERATORS, Op
 from evorisk.expressions.programs import apply, constant, evaluate, is_well_formed, variable
 
@@ -11,7 +11,7 @@ RANGES = [(20.0, 80.0), (0.0, 5.0), (-3.0, 3.0), (0.0, 1.0), (0.0, 1.0)]
 ROWS = np.array([np.random.default_rng(i).uniform(*span, 200) for i, span in enumerate(RANGES)])
 ROWS[3:] = ROWS[3:].round()
 CORNERS = np.array(np.meshgrid(*RANGES)).reshape(len(RANGES), -1)
-VOCABULARY = variation.Vocabulary(
+VOCABULARY = grammar.Vocabulary(
     RANGES,
     ["plain"] * 3 + ["condition", "blank"],
     np.add.outer(*[np.arange(5)] * 2) != 3,
@@ -30,7 +30,7 @@ def test_offspring_are_well_formed_and_finite_and_use_every_operator_but_additio
             rng.choice(variation.MUTATIONS)(mother, VOCABULARY, rng),
         ):
             assert is_well_formed(draft, len(RANGES))
-            if len(draft) <= 15 and (child := variation.settle(draft, VOCABULARY, rng)):
+            if len(draft) <= 15 and (child := grammar.settle(draft, VOCABULARY, rng)):
                 assert np.isfinite(evaluate(child, np.hstack([ROWS, CORNERS]))).all()
                 population.append(child)
     assert {op for program in population for op, _ in program} >= set(OPERATORS) - {Op.ADD}
@@ -38,7 +38,7 @@ def test_offspring_are_well_formed_and_finite_and_use_every_operator_but_additio
 
 def test_a_new_cut_is_round_and_within_its_operands_range():
     draft = apply(Op.ABOVE, variable(0), constant(float("nan")))
-    settled = [variation.settle(draft, VOCABULARY, Random(seed)) for seed in range(100)]
+    settled = [grammar.settle(draft, VOCABULARY, Random(seed)) for seed in range(100)]
     cuts = {program[1][1] for program in settled if program}
     assert len(cuts) > 20
     assert all(cut == round(cut) and 20 <= cut < 80 for cut in cuts)
@@ -59,4 +59,4 @@ def test_a_new_cut_is_round_and_within_its_operands_range():
     ],
 )
 def test_unsafe_and_needlessly_nested_programs_are_refused(draft):
-    assert variation.settle(draft, VOCABULARY, Random(0)) is None
+    assert grammar.settle(draft, VOCABULARY, Random(0)) is None

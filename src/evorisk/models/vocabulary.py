@@ -6,7 +6,7 @@ import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.columns.column import Input
-from evorisk.expressions.variation import Vocabulary
+from evorisk.expressions.grammar import Vocabulary
 from evorisk.models.scaling import unit_series
 
 _CARDS = 32  # for each input, in the deck from which inputs are drawn

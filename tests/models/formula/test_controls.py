@@ -8,7 +8,7 @@ import evorisk
 from evorisk import FormulaClassifier, InputError
 from evorisk.columns.column import all_inputs
 from evorisk.columns.encoding import encode_table
-from evorisk.expressions import variation
+from evorisk.expressions import grammar, variation
 from evorisk.expressions.directions import direction
 from evorisk.expressions.programs import evaluate, inputs_of
 from evorisk.models.formula.charges import deviance_per_cost
@@ -93,7 +93,7 @@ def test_the_direction_of_a_random_term_is_never_wrong(model, exams):
     )
     vocabulary, ways = vocabulary_of(entries, inputs, inputs), []
     for _ in range(2_000):
-        if term := variation.settle(variation.grow(vocabulary, rng, 2), vocabulary, rng):
+        if term := grammar.settle(variation.grow(vocabulary, rng, 2), vocabulary, rng):
             index = rng.choice(inputs_of(term))
             raised = dict(enumerate(inputs)) | {
                 index: np.minimum(inputs[index] * 1.2 + 1, entries[index].range[1])

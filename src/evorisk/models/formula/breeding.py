@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from random import Random
 
 from evorisk.evolution.loop import Generation
-from evorisk.expressions import variation
+from evorisk.expressions import grammar, variation
+from evorisk.expressions.grammar import Vocabulary
 from evorisk.expressions.programs import Program
-from evorisk.expressions.variation import Vocabulary
 from evorisk.models.formula.rules import Rules
 
 _TOURNAMENT = 4
@@ -47,5 +47,5 @@ class Breeder:
 
     def admitted(self, draft: Program, rng: Random) -> Program | None:
         """Settle a draft's cuts and order, unless it is unsafe, unreadable or against the rules."""
-        term = variation.settle(draft, self.vocabulary, rng)
+        term = grammar.settle(draft, self.vocabulary, rng)
         return term if term and self.rules.admits(term) else None

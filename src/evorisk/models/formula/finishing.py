@@ -9,9 +9,9 @@ from evorisk.arrays import Floats
 from evorisk.columns.cells import SCALES
 from evorisk.columns.column import Column, all_inputs, input_spans, usual_inputs
 from evorisk.columns.rounding import significant
+from evorisk.expressions.grammar import COMPARISONS
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program, evaluate, inputs_of
-from evorisk.expressions.variation import COMPARISONS
 from evorisk.models.formula.draft import Draft
 from evorisk.models.formula.formula import Formula, Term
 from evorisk.models.formula.terms import in_order, opposite

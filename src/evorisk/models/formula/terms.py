@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial, reduce
 
 from evorisk.columns.rounding import significant
+from evorisk.expressions.grammar import COMPARISONS
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import (
     Program,
@@ -13,7 +14,6 @@ from evorisk.expressions.programs import (
     subtree_start,
     variable,
 )
-from evorisk.expressions.variation import COMPARISONS
 
 _STEPS = (0.01, 0.02, 0.04, 0.08, 0.16)  # of the cut's own size
 

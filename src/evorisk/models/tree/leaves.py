@@ -8,7 +8,7 @@ import numpy as np
 
 from evorisk.columns.column import all_inputs
 from evorisk.columns.rounding import readable, significant
-from evorisk.expressions import variation
+from evorisk.expressions import grammar, variation
 from evorisk.expressions.programs import Program, evaluate, variable
 from evorisk.models.sample import Sample
 from evorisk.models.tree.nodes import Leaf
@@ -35,7 +35,7 @@ class Leaves:
         plain = [variable(index) for index in dict.fromkeys(vocabulary.deck)]
         drafts = (variation.grow(vocabulary, rng, 1) for _ in range(_TERMS * bool(plain)))
         grown = dict.fromkeys(
-            filter(None, (variation.settle(draft, vocabulary, rng) for draft in drafts))
+            filter(None, (grammar.settle(draft, vocabulary, rng) for draft in drafts))
         )
         self._terms = [*plain, *grown]
         # Plain inputs and compound terms each get half of the draws, and the telling ones more.
@@ -55,7 +55,7 @@ class Leaves:
         effect = leaf.weight * self._moments(leaf.term)[1]
         if leaf.term and rng.random() < 0.5:
             draft = rng.choice(variation.MUTATIONS)(leaf.term, self._vocabulary, rng)
-            if term := variation.settle(draft, self._vocabulary, rng):
+            if term := grammar.settle(draft, self._vocabulary, rng):
                 turned = self._moments(term)[2] * self._moments(leaf.term)[2] < 0
                 return self._leaf(term, -effect if turned else effect)
         return self._leaf(leaf.term, effect * 2 ** rng.gauss(0, 0.6))
