@@ -4,12 +4,15 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 import evorisk
 from evorisk.cli import main
+from evorisk.columns.hints import Hints
+from evorisk.studies.cohort import Cohort
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -38,6 +41,13 @@ def model(exams):
 def stack(exams):
     estimator = evorisk.GAStackingClassifier(cost_ratio=9, random_state=0)
     return estimator.fit(exams.drop("Class"), exams["Class"])
+
+
+@pytest.fixture(scope="session")
+def sample_of():
+    return lambda table, cases: (
+        Cohort(table, cases, np.arange(len(cases)), Hints()).sample(1).encoded()
+    )
 
 
 class Run(NamedTuple):

@@ -10,6 +10,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -211,3 +212,20 @@ def test_an_altered_model_gives_risks_or_our_error(tmp_path, exams, method, plac
         model = evorisk.load(tmp_path / "altered")
         assert str(evorisk.show(model).provenance)
         assert model.assess(exams[:4])["risk"].drop_nulls().is_between(0, 1).all()
+
+
+@pytest.mark.parametrize("step", ["models.base.importance_of", "workflows.fitting.portray"])
+def test_ctrl_c_after_the_search_loses_no_model(exams, tmp_path, monkeypatch, step):
+    step, presses = f"evorisk.{step}", [KeyboardInterrupt]
+    work = resolve_name(step)
+
+    def interrupted_once(*arguments):
+        if presses:
+            raise presses.pop()
+        return work(*arguments)
+
+    monkeypatch.setattr(step, interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        evorisk.fit(exams[:500], target="Class", method="csgp", cost=9, folds=0, out=tmp_path)
+    assert evorisk.load(tmp_path / "model.evorisk").importance_
+    assert (tmp_path / "report.html").exists()

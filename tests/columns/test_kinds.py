@@ -3,13 +3,16 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evorisk import InputError
+from evorisk.columns.column import Column
 from evorisk.columns.encoding import encode_table
 from evorisk.columns.hints import Hints
 from evorisk.columns.identifiers import patient_ids
 from evorisk.columns.inference import infer_columns
-from evorisk.columns.reading import read_column
+from evorisk.columns.reading import read_cells, read_column
 
 NUMBERS = [str(n) for n in range(1, 41)] * 3
 RNG = np.random.default_rng(0)
@@ -130,6 +133,23 @@ def test_age_comes_from_two_dates_in_any_spelling(spelling):
     assert ages(columns, table) == expected
     assert ages(columns, table[2:3]) == expected[2:3]
     assert not columns[1].inputs
+
+
+@given(
+    st.lists(st.none() | st.dates(date(1000, 1, 1)), min_size=1), st.sampled_from(["", " 09:30"])
+)
+def test_iso_dates_are_read_at_once_as_they_are_one_by_one(days, time):
+    column, cells = Column("x", "date"), [day and f"{day}{time}" for day in days]
+    at_once, singly = (
+        read_cells(column, pl.Series(texts, dtype=pl.String)) for texts in (cells, [*cells, "?"])
+    )
+    np.testing.assert_array_equal(at_once.values, singly.values[:, :-1])
+    np.testing.assert_array_equal(at_once.blank, singly.blank[:-1])
+
+
+def test_a_day_that_does_not_exist_is_no_blank():
+    reading = read_cells(Column("x", "date"), pl.Series(["2019-02-28", "2019-02-30"]))
+    assert (reading.words, reading.blank.tolist()) == (["2019-02-30"], [False, False])
 
 
 def test_dates_that_read_both_ways_are_refused_only_if_they_are_needed():

@@ -56,7 +56,7 @@ def finite_trees(seed, inputs, count, op=None):
 
 
 def interpret(programs, inputs):
-    packed, blocks = pack(programs), to_blocks(inputs, inputs[:, 0])
+    packed, blocks = pack(programs), to_blocks(inputs, np.arange(inputs.shape[1]))
     stack = np.empty((packed.depth, BLOCK), np.float32)
     values = np.empty((len(programs), len(blocks), BLOCK))
     for position, block in enumerate(blocks):

@@ -12,9 +12,9 @@ from sklearn.metrics import log_loss
 
 import evorisk
 from evorisk import CSGAClassifier, InputError
-from evorisk.columns.hints import Hints
+from evorisk.columns.inference import infer_columns
+from evorisk.evolution.run import Run
 from evorisk.models.prices import Tariff
-from evorisk.models.sample import Sample
 from evorisk.models.scorecard.fitness import count_totals, total_costs
 
 
@@ -47,12 +47,12 @@ def test_totals_are_counted_as_plain_numpy_counts_them(seed, rows):
         np.testing.assert_array_equal(counts, expected)
 
 
-def test_fitness_equals_a_hand_calculation():
+def test_fitness_equals_a_hand_calculation(sample_of):
     table = pl.DataFrame({"a": [0, 1] * 20, "b": [0, 0, 1, 1] * 10, "c": [0] * 20 + [1] * 20})
     cases = np.array([0, 0, 0, 1] * 8 + [0, 1, 0, 0] * 2, bool)
     prices = {"a": (0.02, "Panel"), "b": (0.03, "panel")}
     estimator = CSGAClassifier(cost_ratio=5, smoothing=0, max_items=2, prices=prices)
-    search = estimator.search(Sample.of(table, cases, None, Hints()), seed=0)
+    search = estimator.search(sample_of(table, cases), Run(0, 1))
     cards = [[[0, 1], [1, 1]], [[0, 1], [1, 0]], [[0, 1], [2, -1]], [[0, 0], [1, 0]]]
     # a and b together miss 2 and alarm 2; a alone alarms 10; a or not c alarms 20; all, 30.
     expected = [12 / 40 + 0.03, 10 / 40 + 0.02, 20 / 40 + 0.02 + 0.001, 30 / 40]
@@ -134,7 +134,7 @@ def test_a_panel_is_paid_for_once(tests):
 
 @pytest.mark.parametrize("blank", [None, "", "-", "None", "N/A"])
 def test_columns_with_a_word_for_no_panel_are_each_paid_for(tests, blank):
-    columns = Sample.of(*tests, None, Hints()).columns
+    columns = infer_columns(tests[0])
     tariff = Tariff.of({"other": (1, blank), "third": (2, blank)}, columns, 0)
     assert tariff.totals(np.array([[2, 3, 3]]), np.ones((1, 3), bool)) == [3]
 

@@ -75,6 +75,17 @@ def test_the_linear_errors_are_those_of_ridge_regression():
     assert errors(np.array([1, 3])) == pytest.approx(-200 * scores.sum())
 
 
+def test_of_very_many_inputs_the_ridge_sees_the_most_telling(monkeypatch):
+    x, cases = planted(2_000)
+    sample, splits = (
+        Sample((), x.T, cases, np.arange(2_000)),
+        list(StratifiedKFold(3).split(x, cases)),
+    )
+    expected = fitness._linear_errors(sample, splits)(np.array([0, 7]))
+    monkeypatch.setattr(fitness, "_MOST_LINEAR", 3)
+    assert fitness._linear_errors(sample, splits)(np.array([0, 1, 7, 9])) == pytest.approx(expected)
+
+
 def test_the_papers_operators_have_the_papers_rates():
     parents, rng = Generation([0b1111, 0b0000], np.array([0.75, 0.25])), Random(0)
     pairs = [paper_pair(parents, 4, rng) for _ in range(40_000)]

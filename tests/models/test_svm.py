@@ -72,3 +72,12 @@ def test_an_exact_machine_is_not_saved(rows, tmp_path):
     with pytest.raises(InputError, match="support vectors are patients' rows"):
         evorisk.save(SVMClassifier(exact=True).fit(*rows[:2]), tmp_path / "m")
     assert not list(tmp_path.iterdir())
+
+
+def test_risks_stay_calibrated_when_a_large_table_is_thinned(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(40_000, 2))
+    truth = expit(x[:, 0] - 3)
+    monkeypatch.setattr("evorisk.models.svm.classifier.MOST_ROWS", 4_000)
+    model = SVMClassifier(kernel="linear", random_state=0).fit(x, rng.random(40_000) < truth)
+    assert np.abs(model.risks(x) - truth).mean() < 0.01

@@ -10,7 +10,6 @@ from scipy.special import expit
 
 import evorisk
 from evorisk import CSGPClassifier
-from evorisk.columns.hints import Hints
 from evorisk.evolution.loop import Generation
 from evorisk.evolution.run import Run
 from evorisk.expressions.interpreter import pack
@@ -18,7 +17,6 @@ from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import apply, constant, depth_of, evaluate, variable
 from evorisk.models.calibration import Calibration
 from evorisk.models.counting import best_cut
-from evorisk.models.sample import Sample
 from evorisk.models.tree.fitness import by_class, total_costs
 from evorisk.models.tree.nodes import Fork, Leaf
 
@@ -63,12 +61,12 @@ def test_the_histograms_cost_is_near_that_of_the_exact_best_cut(seed):
         assert exact <= cost < 1.01 * exact
 
 
-def test_relative_frequencies_and_costs_equal_a_hand_calculation(monkeypatch):
+def test_relative_frequencies_and_costs_equal_a_hand_calculation(sample_of, monkeypatch):
     table = pl.DataFrame({"a": range(40), "b": ["x", "y"] * 20, "c": [1, 5, 2, 8] * 10})
-    sample = Sample.of(table, np.arange(40) >= 30, None, Hints())  # inputs: a, b=x, b=y, c
+    sample = sample_of(table, np.arange(40) >= 30)  # inputs: a, b=x, b=y, c
     a, x, y = (Leaf(1.0, variable(index)) for index in range(3))
     populations = [[a, Fork(Op.ADD, x, y), x], [a, a, Fork(Op.ADD, a, Fork(Op.ADD, a, y))]]
-    search = CSGPClassifier(parsimony=0, cost_ratio=2).search(sample, seed=0)
+    search = CSGPClassifier(parsimony=0, cost_ratio=2).search(sample, Run(0, 1))
     generations = [Generation(trees, search.fitness(trees)) for trees in populations]
     monkeypatch.setattr(search, "_generations", lambda pool: iter(generations))
     search.run(1, Run(0, 1))
@@ -108,9 +106,9 @@ def test_the_limits_are_hard(rows, depth, size):
     assert (depth_of(program) <= depth, len(program) <= size) == (True, True)
 
 
-def test_simplification_changes_no_prediction(rows):
-    sample = Sample.of(rows[0], rows[1] == 1, None, Hints())
-    search = quick(parsimony=0).search(sample, seed=0)
+def test_simplification_changes_no_prediction(sample_of, rows):
+    sample = sample_of(rows[0], rows[1] == 1)
+    search = quick(parsimony=0).search(sample, Run(0, 1))
     search.run(25, Run(0, 2))
     pairs = [(tree.program, search.model_of(tree)) for tree in search.last.individuals[::8]]
     assert sum(len(model.program) for _, model in pairs) < sum(len(raw) for raw, _ in pairs)

@@ -83,13 +83,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cli, cluster, exa
     assert json.loads(Path("remote/results.json").read_text())["stability"]["refits"] == 6
 
 
-@pytest.mark.parametrize(("jobs", "threads", "each"), [(5, 2, 1), (2, 8, 4), (1, 3, 3)])
+@pytest.mark.parametrize(
+    ("jobs", "threads", "each"),
+    [(4, 2, [1, 1, 1, 1]), (3, 2, [1, 1, 2]), (2, 8, [4, 4]), (1, 3, [3])],
+)
 def test_local_jobs_share_the_threads(jobs, threads, each):
     found = run_jobs(
         lambda index, run: (index, run.threads, threading.get_ident()), jobs, Run(0, threads)
     )
-    assert [job[:2] for job in found] == [(index, each) for index in range(jobs)]
-    assert len({job[2] for job in found}) * each <= threads
+    assert [job[:2] for job in found] == list(enumerate(each))
+    assert len({job[2] for job in found}) * each[0] <= threads
 
 
 def test_a_job_that_fails_stops_the_others():

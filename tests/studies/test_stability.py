@@ -16,7 +16,7 @@ def test_a_resample_takes_whole_patients_whose_copies_share_an_inner_fold():
     assert (copies == copies[:, :1]).all()
     assert (copies.sum(), drawn.cases.sum()) == (600, 150)
     assert (copies == 0).mean() == pytest.approx(1 / np.e, abs=0.07)
-    for train, test in drawn.sample().splits(5, 0):
+    for train, test in drawn.sample(1).encoded().splits(5, 0):
         assert not set(drawn.table["row"][train]) & set(drawn.table["row"][test])
 
 

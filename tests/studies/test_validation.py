@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 import evorisk
 from evorisk import FormulaClassifier, GAStackingClassifier, InputError
 from evorisk.columns.hints import Hints
+from evorisk.columns.inference import infer_columns
 from evorisk.evolution.run import Run
 from evorisk.reports.overview import overview
 from evorisk.studies.cohort import Cohort
@@ -54,6 +55,13 @@ def test_repeat_visits_cannot_pass_for_skill(options):
     results = evorisk.fit(table, target="ill", **options)
     assert results.validation.model.metrics.auc < 0.65
     assert '(by "Patient No") stay in one fold' in results.scheme
+
+
+def test_a_part_of_a_cohort_never_inherits_what_was_learned_of_its_columns():
+    rows = np.arange(100)
+    cohort = Cohort(pl.DataFrame({"x": rows / 7}), rows % 2 > 0, rows, Hints()).inferred(1)
+    train, _ = cohort.split(rows >= 50, 1)
+    assert train.columns == infer_columns(cohort.table[:50]) != cohort.columns
 
 
 def test_a_holdout_scores_only_its_share(exams):

@@ -131,7 +131,7 @@ def _saving_on_interrupt(out: Path) -> Iterator[None]:
         if results := getattr(interrupt, "results", None):
             printing.print_results(results, out)
             if results.validation:
-                complain("Interrupted. The model is saved and validated, without the bootstrap.")
+                complain("Interrupted. The model is saved and validated, without any bootstrap.")
             else:
                 complain("Interrupted. The best model so far is saved, and is not validated.")
         else:

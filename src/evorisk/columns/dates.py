@@ -6,11 +6,13 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 import numpy as np
+import polars as pl
 
 from evorisk.arrays import Floats
 from evorisk.errors import InputError
 
-TIME_OF_DAY = r"(?i)[ t_,]+\d{1,2}:\d{2}.*$"
+_ISO = r"^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$"
+_TIME_OF_DAY = r"(?i)[ t_,]+\d{1,2}:\d{2}.*$"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]*"
 _DAY, _YEAR = r"(?P<d>\d{1,2})(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d{2})"
@@ -27,6 +29,28 @@ _SPELLINGS = [
 ]
 _SERIAL = re.compile(r"\d{4,5}(\.\d+)?")
 _EXCEL_EPOCH = date(1899, 12, 30)
+
+
+def as_days(series: pl.Series) -> pl.Series:
+    """Remove any times of day. If all that is left is like 2019-04-03, give it the date type."""
+    if series.dtype == pl.Datetime:
+        return series.dt.date()
+    if series.dtype != pl.String:
+        return series
+    if series.str.contains(":", literal=True).any():
+        series = series.str.replace(_TIME_OF_DAY, "")
+    if not series.str.contains(_ISO).all():
+        return series
+    days = series.str.to_date("%Y-%m-%d", strict=False, cache=False)
+    return days if days.null_count() == series.null_count() else series
+
+
+def as_numbers(days: pl.Series) -> Floats:
+    """Give a whole series of the date type as `read_date` would give each."""
+    year, month, day = (
+        p.cast(pl.Float64).to_numpy() for p in (days.dt.year(), days.dt.month(), days.dt.day())
+    )
+    return np.asarray(year * 1_0000 + month * 100 + day)
 
 
 def read_date(text: str, day_first: bool | None) -> tuple[float] | None:
@@ -47,8 +71,9 @@ def read_date(text: str, day_first: bool | None) -> tuple[float] | None:
     return None
 
 
-def day_order(texts: Iterable[str]) -> bool | None:
+def day_order(series: pl.Series) -> bool | None:
     """Say whether the day comes first, as most of the dates with a part above 12 show."""
+    texts = () if series.dtype == pl.Date else series.unique().cast(pl.String).drop_nulls()
     parts = [match.groups() for text in texts if (match := _EITHER_ORDER.fullmatch(text.strip()))]
     lead = sum((int(first) > 12) - (int(second) > 12) for first, second, _ in parts)
     return lead > 0 if lead else None

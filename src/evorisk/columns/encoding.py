@@ -8,6 +8,7 @@ import polars as pl
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.columns.column import Column, Quantity, all_inputs, input_spans
 from evorisk.columns.reading import Reading, key, read_column
+from evorisk.columns.threads import each_column
 
 NO_WORD, UNKNOWN = -1, -2
 
@@ -47,10 +48,15 @@ def encode(column: Column, reading: Reading) -> list[Floats]:
     return inputs
 
 
-def encode_table(columns: Sequence[Column], table: pl.DataFrame) -> Floats:
+def encode_table(columns: Sequence[Column], table: pl.DataFrame, threads: int = 1) -> Floats:
     """Return every input of `columns`, in an array of shape (inputs, rows)."""
     by_name = {column.name: column for column in columns}
     inputs = np.empty((len(all_inputs(columns)), table.height))
-    for column, span in input_spans(columns):
-        inputs[span] = encode(column, read_column(column, table, by_name))
+
+    def fill(place: tuple[Column, slice]) -> None:
+        column, span = place
+        for row, values in enumerate(encode(column, read_column(column, table, by_name))):
+            inputs[span.start + row] = values
+
+    each_column(fill, input_spans(columns), table.height, threads)
     return inputs

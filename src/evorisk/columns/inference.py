@@ -1,6 +1,5 @@
 """Decides, at fitting, how each column of a table is read."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import cast
 
@@ -14,12 +13,14 @@ from evorisk.columns.hints import Hints
 from evorisk.columns.identifiers import holds_identifiers
 from evorisk.columns.reading import read_column
 from evorisk.columns.summary import is_free_text, summarise
-
-_LARGE = 20_000  # rows, from which threads pay
+from evorisk.columns.threads import each_column
 
 
 def infer_columns(
-    table: pl.DataFrame, hints: Hints | None = None, patients: Integers | None = None
+    table: pl.DataFrame,
+    hints: Hints | None = None,
+    patients: Integers | None = None,
+    threads: int = 1,
 ) -> tuple[Column, ...]:
     """Return one `Column` for each column of `table`. `patients` numbers each row's patient."""
     hints = (hints or Hints()).resolved(table.columns)
@@ -40,8 +41,8 @@ def infer_columns(
             samples[column.name] = reading.values[0, :: table.height // units.SAMPLE + 1].copy()
         return summarise(column, reading, patients)
 
-    with ThreadPoolExecutor(pl.thread_pool_size() if table.height > _LARGE else 1) as pool:
-        columns = {column.name: column for column in pool.map(complete, columns.values())}
+    completed = each_column(complete, columns.values(), table.height, threads)
+    columns = {column.name: column for column in completed}
     samples = {name: samples[name] for name, column in columns.items() if column.kind == "number"}
     for name, first in units.repeated_tests(samples).items():
         if name not in wanted:

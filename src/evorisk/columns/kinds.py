@@ -9,7 +9,7 @@ import polars as pl
 
 from evorisk.columns import cells, dates
 from evorisk.columns.column import Column
-from evorisk.columns.reading import factorize, key, without_times
+from evorisk.columns.reading import factorize, key
 from evorisk.tables.spelling import BLANKS, folded
 
 _SAMPLE = 2_000
@@ -31,6 +31,8 @@ def guess_kind(series: pl.Series) -> Column:
     if series.dtype.is_numeric():
         dated = _names_a_date(series.name) and _holds_dates(series.name, sample_counts(series))
         return replace(column, kind="date") if dated else column
+    if series.count() and dates.as_days(sample(series)).dtype == pl.Date:
+        return replace(column, kind="date")
     counts = sample_counts(series)
     results = Counter({text: n for text, n in counts.items() if text not in cells.DASHES})
     scale, share = best_scale(column, counts)
@@ -58,7 +60,7 @@ def sample(series: pl.Series) -> pl.Series:
 
 def sample_counts(series: pl.Series) -> Counter[str]:
     """Count a sample of the cells that are not blank."""
-    texts, codes = factorize(without_times(sample(series)))
+    texts, codes = factorize(dates.as_days(sample(series)))
     counts = Counter[str]()
     for text, count in zip(
         map(key, texts), np.bincount(codes, minlength=len(texts)).tolist(), strict=True

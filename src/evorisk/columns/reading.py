@@ -1,7 +1,7 @@
 """Reads a column's cells as its kind says."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -66,7 +66,12 @@ def read_cells(column: Column, series: pl.Series) -> Reading:
     if column.kind == "number" and (series.dtype.is_numeric() or series.dtype == pl.Boolean):
         values = _as_typed(series.cast(pl.Float64).to_numpy())[np.newaxis]
         return _without_codes(column, values, [], np.broadcast_to(-1, len(series)))
-    texts, rows = factorize(without_times(series) if column.kind == "date" else series)
+    if column.kind == "date":
+        series = dates.as_days(series)
+        if series.dtype == pl.Date and not column.missing_codes:
+            values = dates.as_numbers(series)[np.newaxis]
+            return _without_codes(column, values, [], np.broadcast_to(-1, len(series)))
+    texts, rows = factorize(series)
     keys = [key(text) for text in texts]
     blanks = BLANKS | {key(code) for code in column.missing_codes}
     reader = _reader(column, keys)
@@ -100,12 +105,17 @@ def read_column(column: Column, table: pl.DataFrame, columns: Mapping[str, Colum
     return Reading(ages, reading.words + visits.words, codes, np.isnan(ages[0]) & (codes < 0))
 
 
+def read_columns(
+    columns: Sequence[Column], table: pl.DataFrame
+) -> Iterator[tuple[Column, Reading]]:
+    """Read, one at a time, the columns that have inputs."""
+    by_name = {column.name: column for column in columns}
+    return ((column, read_column(column, table, by_name)) for column in columns if column.inputs)
+
+
 def with_day_order(table: pl.DataFrame, *both: Column) -> tuple[Column, ...]:
     """Settle whether the day comes first: by a column's own dates, the other's, or as fitted."""
-    shown = [
-        dates.day_order(without_times(table[c.name]).unique().cast(pl.String).drop_nulls())
-        for c in both
-    ]
+    shown = [dates.day_order(dates.as_days(table[column.name])) for column in both]
     settled = []
     for column, own in zip(both, shown, strict=True):
         evidence = (own, *shown, column.day_first, *(other.day_first for other in both))
@@ -113,14 +123,6 @@ def with_day_order(table: pl.DataFrame, *both: Column) -> tuple[Column, ...]:
             replace(column, day_first=next((x for x in evidence if x is not None), None))
         )
     return tuple(settled)
-
-
-def without_times(series: pl.Series) -> pl.Series:
-    if series.dtype == pl.Datetime:
-        return series.dt.date()
-    if series.dtype == pl.String and series.str.contains(":", literal=True).any():
-        return series.str.replace(dates.TIME_OF_DAY, "")
-    return series
 
 
 def _reader(column: Column, keys: list[str]) -> cells.Reader:
@@ -141,7 +143,7 @@ def _as_typed(values: Floats) -> Floats:
     """Undo storage in float32, which turns 1.1 into 1.10000002 and so moves it across a cut."""
     for part in (values[:: len(values) // _SAMPLE + 1], values):
         with np.errstate(over="ignore", invalid="ignore"):
-            stored = (part.astype(np.float32) == part) & (part * 1024 % 1 > 0)
+            stored = (part.astype(np.float32) == part) & (np.floor(part * 1024) < part * 1024)
         if not stored.any():
             return values
     shortest = pl.Series(values[stored].astype(np.float32)).cast(pl.String)

@@ -43,15 +43,13 @@ def pack_codes(codes: Sequence[bytes]) -> Packed:
     return Packed(symbols, np.cumsum([0, *lengths]), max(lengths) // 2 + 1)
 
 
-def to_blocks(series: Floats, padding: Floats | float) -> Singles:
-    """Rearrange (series, rows) as (blocks, series, BLOCK), ending each series with `padding`."""
-    whole, rest = divmod(series.shape[1], BLOCK)
-    blocks = _aligned(whole + bool(rest), len(series), BLOCK)
-    blocks[-1] = np.reshape(padding, (-1, 1))
+def to_blocks(series: Floats, rows: Integers) -> Singles:
+    """Lay out some rows as (blocks, series, BLOCK). The first row fills up the last block."""
+    rows = np.append(rows, rows[[0] * (-len(rows) % BLOCK)]).reshape(-1, BLOCK)
+    blocks = _aligned(len(rows), len(series), BLOCK)
     with np.errstate(over="ignore"):
-        by_block = series[:, : whole * BLOCK].reshape(len(series), whole, BLOCK)
-        blocks[:whole] = by_block.swapaxes(0, 1)
-        blocks[-1, :, :rest] = series[:, whole * BLOCK :]
+        for index, values in enumerate(series):
+            blocks[:, index] = values.take(rows)
     return blocks
 
 

@@ -182,7 +182,7 @@ class RiskClassifier(ClassifierMixin, TableEstimator, Generic[Model]):
 
     def _fit(self, sample: Sample, run: Run) -> None:
         self.model_ = self.learn(sample, run)
-        self.importance_ = self._importance(self.model_, sample)
+        self.importance_ = run.finish(lambda: self._importance(self.model_, sample))
 
     def _importance(self, model: Model, sample: Sample) -> dict[str, float]:
         return importance_of(model, sample, self.columns_read(model))
@@ -193,7 +193,6 @@ class RiskClassifier(ClassifierMixin, TableEstimator, Generic[Model]):
     def _treats_classes_alike(self) -> bool:
         return self.cost_ratio == 1
 
-    def _sample(self, X: Any, y: Any, groups: Any) -> RawSample:
-        sample = super()._sample(X, y, groups)
+    def _prepare(self, sample: RawSample) -> None:
+        super()._prepare(sample)
         self.cost_ratio_ = costs.resolve_cost_ratio(self.cost_ratio, sample.cases)
-        return sample

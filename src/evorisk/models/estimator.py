@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from numbers import Integral, Real
 from typing import Any, Self
@@ -21,6 +22,7 @@ from sklearn.utils.validation import (
 
 from evorisk.arrays import Flags
 from evorisk.columns.hints import Hints
+from evorisk.columns.inference import infer_columns
 from evorisk.columns.outcome import Outcome, likely_positive, plain_positives
 from evorisk.errors import InputError, listed, suggestion
 from evorisk.evolution.run import Run
@@ -62,11 +64,22 @@ class TableEstimator(BaseEstimator, ABC):
         """
         if self.__sklearn_is_fitted__():  # A refit that fails must not leave half of each model.
             del self.provenance_
-        sample, seed = self._sample(X, y, groups), self.random_state
-        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
-        run = Run(seed, thread_count(self.n_jobs), progress or (lambda share: None))
+        run = Run(0, thread_count(self.n_jobs), progress or (lambda share: None))
         with one_blas_thread():
-            self._fit_raw(sample, run)
+            return self._fit_sample(self._sample(X, y, groups, run.threads), run)
+
+    def fit_within(self, sample: RawSample, run: Run) -> Self:
+        """Fit as a part of a study, which has read the columns, and whose labels are 0 and 1."""
+        validate_data(self, sample.table, skip_check_array=True)
+        self._set_classes(np.array([0, 1]))
+        with one_blas_thread():
+            return self._fit_sample(sample, run)
+
+    def _fit_sample(self, sample: RawSample, run: Run) -> Self:
+        seed = self.random_state
+        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
+        self._prepare(sample)
+        self._fit_raw(sample, replace(run, seed=seed))
         labels = [spelled(label) for label in self.classes_.tolist()]
         self.provenance_ = Provenance(
             version=version("evorisk"),
@@ -91,8 +104,11 @@ class TableEstimator(BaseEstimator, ABC):
     @abstractmethod
     def _fit(self, sample: Sample, run: Run) -> None: ...
 
+    def _prepare(self, sample: RawSample) -> None:
+        self.columns_ = sample.columns
+
     def _fit_raw(self, sample: RawSample, run: Run) -> None:
-        self._fit(sample.encoded(), run)
+        self._fit(sample.encoded(run.threads), run)
 
     def _treats_classes_alike(self) -> bool:
         """Say whether a wrong guess at which label is the disease would be harmless."""
@@ -119,8 +135,8 @@ class TableEstimator(BaseEstimator, ABC):
     def _case_index(self) -> int:
         return int(self.classes_[1] == self.pos_label_)
 
-    def _sample(self, X: Any, y: Any, groups: Any) -> RawSample:
-        """Learn how to read the table, and set the classes and `columns_`."""
+    def _sample(self, X: Any, y: Any, groups: Any, threads: int) -> RawSample:
+        """Learn how to read the table, and set the classes."""
         X = self._checked(X)
         table = as_frame(X)
         validate_data(self, X if column_names(X) is None else table, y, skip_check_array=True)
@@ -134,9 +150,8 @@ class TableEstimator(BaseEstimator, ABC):
         cases = self._set_classes(y)
         patients = None if groups is None else patient_numbers(_as_series(groups))
         hints = Hints(self.kinds or {}, self.missing or {}, self.keep or ())
-        sample = RawSample.of(table, cases, patients, hints)
-        self.columns_ = sample.columns
-        return sample
+        columns = infer_columns(table, hints, patients, threads)
+        return RawSample(columns, table, cases, np.arange(len(y)) if patients is None else patients)
 
     def _set_classes(self, y: Any) -> Flags:
         check_classification_targets(y)

@@ -28,6 +28,7 @@ class EvolvedClassifier(RiskClassifier[Model]):
     population_size: int
     generations: int
     record_: History
+    _watch: tuple[Any, Any] | None = None
 
     def fit(
         self,
@@ -47,20 +48,20 @@ class EvolvedClassifier(RiskClassifier[Model]):
         watch : a table and its labels, optional
             Rows whose error in each generation joins `history_`. They never steer the search.
         """
-        self._watch: tuple[Any, Any] | None = watch
+        self._watch = watch
         try:
             return super().fit(X, y, groups, progress=progress)
         finally:
             del self._watch  # A fitted model holds no one's rows.
 
     def learn(self, sample: Sample, run: Run) -> Model:
-        return self.search(sample, run.seed).run(self.generations, run)
+        return self.search(sample, run).run(self.generations, run)
 
-    def search(self, sample: Sample, seed: int) -> Search[Any, Model]:
+    def search(self, sample: Sample, run: Run) -> Search[Any, Model]:
         """Set up the search on rows that are already encoded."""
         self._check_counts(population_size=2, generations=0, tournament_size=1)
         self._check_between(0, 1, "crossover_rate", "mutation_rate")
-        return self._search(sample, resolve_cost_ratio(self.cost_ratio, sample.cases), seed)
+        return self._search(sample, resolve_cost_ratio(self.cost_ratio, sample.cases), run)
 
     def columns_read(self, model: Model) -> set[str]:
         entries = all_inputs(self.columns_)
@@ -91,14 +92,15 @@ class EvolvedClassifier(RiskClassifier[Model]):
         return {"history": asdict(self.record_)}
 
     @abstractmethod
-    def _search(self, sample: Sample, cost_ratio: float, seed: int) -> Search[Any, Model]: ...
+    def _search(self, sample: Sample, cost_ratio: float, run: Run) -> Search[Any, Model]: ...
 
     def _fit(self, sample: Sample, run: Run) -> None:
-        watched, search = self._watched(), self.search(sample, run.seed)
+        watched, search = self._watched(), self.search(sample, run)
         self.model_ = search.run(self.generations, run)
-        self.importance_ = self._importance(self.model_, sample)
-        self.record_ = search.history(watched, run.threads)
-        self._explore(search, run)
+        self.importance_ = run.finish(lambda: self._importance(self.model_, sample))
+        if not run.scratch:
+            self.record_ = run.finish(lambda: search.history(watched, run.threads))
+            run.finish(lambda: self._explore(search, run))
 
     def _explore(self, search: Any, run: Run) -> None:
         """Learn whatever else a finished search can tell."""

@@ -24,9 +24,12 @@ def importance_of(scorer: Scorer, sample: Sample, used: Container[str]) -> dict[
     spans = [(column, span) for column, span in input_spans(sample.columns) if column.name in used]
     rows = np.clip(_ALL_SHIFTS // max(len(spans), 1), _FEWEST_ROWS, _MOST_ROWS)
     inputs = sample.inputs[:, :: len(sample.cases) // rows + 1]
-    scores, shifts = scorer.scores(inputs), {}
-    for column, span in spans:
-        changed = inputs.copy()
-        changed[span] = np.reshape(column.usual_inputs, (-1, 1))
-        shifts[column.name] = scores - scorer.scores(changed)
+    scores, together = scorer.scores(inputs), 2 * _MOST_ROWS // rows
+    shifts: dict[str, Floats] = {}
+    for batch in (spans[i : i + together] for i in range(0, len(spans), together)):
+        changed = np.repeat(inputs[:, np.newaxis], len(batch), axis=1)
+        for place, (column, span) in enumerate(batch):
+            changed[span, place] = np.reshape(column.usual_inputs, (-1, 1))
+        moved = scores - scorer.scores(changed.reshape(len(inputs), -1)).reshape(len(batch), -1)
+        shifts |= {column.name: shift for (column, _), shift in zip(batch, moved, strict=True)}
     return shares(shifts)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, fields
 from functools import cache
-from itertools import islice
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -85,18 +84,17 @@ class Search(ABC, Generic[Individual, Model]):
 
     def run(self, generations: int, run: Run) -> Model:
         """Evolve, and return the model of the last generation's fittest individual."""
-        with thread_pool(run.threads) as pool, run.interruptible():
-            for generation in islice(self._generations(pool), generations + 1):
-                costs = self._costs(generation.individuals, generation.fitness)
-                counts = np.bincount(
-                    self._references(generation.individuals), minlength=len(self.sample.inputs)
-                )
-                self.last = generation
-                self._steps.append((generation.individuals[0], costs[0], np.median(costs), counts))
-                run.report(len(self._steps) / (generations + 1))
-        if not self._steps:
-            raise KeyboardInterrupt
-        return self.model_of(self._steps[-1][0])
+        with thread_pool(run.threads) as pool:
+            self._steps = run.follow(map(self._step, self._generations(pool)), generations + 1)
+        return run.finish(lambda: self.model_of(self._steps[-1][0]))
+
+    def _step(
+        self, generation: Generation[Individual]
+    ) -> tuple[Individual, float, float, Integers]:
+        self.last, costs = generation, self._costs(generation.individuals, generation.fitness)
+        references = self._references(generation.individuals)
+        counts = np.bincount(references, minlength=len(self.sample.inputs))
+        return generation.individuals[0], costs[0], np.median(costs), counts
 
     def history(self, watched: Sample | None, threads: int) -> History:
         """Look back on the search. It is over, so `watched` rows cannot have steered it."""

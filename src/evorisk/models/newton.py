@@ -1,4 +1,7 @@
-"""Exact weights for a set of terms: ridge logistic regression by Newton's method."""
+"""Exact weights for a set of terms: ridge logistic regression by Newton's method.
+
+Sums over the rows use `np.dot`, since `@` holds the GIL wherever its result is small.
+"""
 
 from dataclasses import dataclass
 
@@ -35,14 +38,14 @@ def fit_weights(design: Floats, cases: Floats, start: Floats, ridge: Floats | fl
         scores = weights @ design
         small = np.exp(-np.abs(scores))
         inverse = 1 / (1 + small)
-        deviance = 2 * (np.maximum(scores, 0).sum() - np.log(inverse).sum() - cases @ scores)
+        deviance = 2 * (np.maximum(scores, 0).sum() - np.log(inverse).sum() - np.dot(cases, scores))
         return inverse * np.maximum(small, scores > 0), float(deviance + penalties @ weights**2)
 
     weights = start
     risks, loss = assess(weights)
     for _ in range(_MOST_STEPS):
         covariance = np.asarray(np.linalg.inv(_information(design, risks) + np.diag(penalties)))
-        gradient = design @ (cases - risks) - penalties * weights
+        gradient = np.dot(design, cases - risks) - penalties * weights
         step = covariance @ gradient
         promised = gradient @ step
         while (trial := assess(weights + step))[1] > loss and np.abs(step).max() > 1e-9:
@@ -67,6 +70,7 @@ def _information(design: Floats, risks: Floats, rows: int = 2_048) -> Floats:
     deviations = np.sqrt(risks * (1 - risks))
     total = np.zeros((len(design), len(design)))
     for start in range(0, len(risks), rows):
-        part = design[:, start : start + rows] * deviations[start : start + rows]
-        total += part @ part.T
+        span = slice(start, start + rows)
+        part = np.einsum("ij,j->ij", design[:, span], deviations[span])  # `*` copies via buffers.
+        total += np.dot(part, part.T)
     return total

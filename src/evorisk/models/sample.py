@@ -10,8 +10,6 @@ import polars as pl
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.columns.column import Column, all_inputs, needed_with
 from evorisk.columns.encoding import encode_table
-from evorisk.columns.hints import Hints
-from evorisk.columns.inference import infer_columns
 from evorisk.evolution.run import Run
 from evorisk.scoring.splits import rarer_groups, stratified_folds
 
@@ -33,15 +31,8 @@ class Sample:
     cases: Flags
     groups: Integers
 
-    @classmethod
-    def of(
-        cls, table: pl.DataFrame, cases: Flags, patients: Integers | None, hints: Hints
-    ) -> "Sample":
-        """Learn from `table` how to read each column, and encode it."""
-        return RawSample.of(table, cases, patients, hints).encoded()
-
-    def rows(self, chosen: Flags | Integers) -> "Sample":
-        inputs = np.ascontiguousarray(self.inputs[:, chosen])
+    def rows(self, chosen: Flags | Integers, threads: int = 1) -> "Sample":
+        inputs = self.inputs.take(np.arange(len(self.cases))[chosen], axis=1)
         return Sample(self.columns, inputs, self.cases[chosen], self.groups[chosen])
 
     def narrowed(self, names: Collection[str]) -> "Sample":
@@ -56,16 +47,19 @@ class Sample:
         kept = [entry.column in needed for entry in all_inputs(self.columns)]
         return replace(self, columns=columns, inputs=self.inputs[np.array(kept, bool)])
 
-    def splits(self, folds: int, seed: int) -> list[Split]:
+    def splits(self, folds: int, seed: int, enough: int | None = None) -> list[Split]:
         """Return inner splits: as many of `folds` as leave both classes to learn from.
 
         If the rarer class is all in one group there is none, and every row has to do both jobs.
+        Once `enough` rows are held out in all, no further split is given.
         """
         folds = min(folds, rarer_groups(self.cases, self.groups))
         everyone = np.arange(len(self.cases))
         plan = stratified_folds(self.cases, self.groups, folds, seed)
         splits = [(everyone[plan != fold], everyone[plan == fold]) for fold in np.unique(plan)]
         usable = [(train, test) for train, test in splits if len(np.unique(self.cases[train])) > 1]
+        if usable and enough:
+            usable = usable[: enough // len(usable[0][1]) + 1]
         return usable or [(everyone, everyone)]
 
 
@@ -78,19 +72,13 @@ class RawSample:
     cases: Flags
     groups: Integers
 
-    @classmethod
-    def of(
-        cls, table: pl.DataFrame, cases: Flags, patients: Integers | None, hints: Hints
-    ) -> "RawSample":
-        groups = np.arange(len(cases)) if patients is None else patients
-        return cls(infer_columns(table, hints, patients), table, cases, groups)
+    def encoded(self, threads: int = 1) -> Sample:
+        inputs = encode_table(self.columns, self.table, threads)
+        return Sample(self.columns, inputs, self.cases, self.groups)
 
-    def encoded(self) -> Sample:
-        return Sample(self.columns, encode_table(self.columns, self.table), self.cases, self.groups)
-
-    def rows(self, chosen: Integers) -> Sample:
+    def rows(self, chosen: Integers, threads: int = 1) -> Sample:
         table, cases, groups = self.table[chosen], self.cases[chosen], self.groups[chosen]
-        return RawSample(self.columns, table, cases, groups).encoded()
+        return RawSample(self.columns, table, cases, groups).encoded(threads)
 
 
 class Scorer(Protocol):

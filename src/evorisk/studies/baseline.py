@@ -8,15 +8,18 @@ from evorisk.models.borrowed import Borrowed, borrow
 from evorisk.models.sample import Learner, Sample
 from evorisk.models.splines import Splines
 
+_ENOUGH_RARE = 1_000  # held-out rows of the rarer class, which settle one penalty of eight
+
 
 def learn_logistic(sample: Sample, run: Run) -> Borrowed:
     """Fit a ridge model on every input, with its penalty chosen on inner folds."""
     # Newton's method is the quicker until its cost, cubic in the inputs, takes over.
     solver = "newton-cholesky" if len(sample.inputs) < 300 else "lbfgs"
+    rarer = min(sample.cases.mean(), 1 - sample.cases.mean())
     regression = LogisticRegressionCV(
         Cs=np.logspace(-4, 2, 8),
         l1_ratios=(0,),
-        cv=sample.splits(5, run.seed),
+        cv=sample.splits(5, run.seed, round(_ENOUGH_RARE / rarer)),
         scoring="neg_log_loss",
         use_legacy_attributes=False,
         solver=solver,

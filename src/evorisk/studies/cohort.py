@@ -1,25 +1,29 @@
 """The rows that a study may use, still raw, so that each split learns its own columns."""
 
 import hashlib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags, Integers
-from evorisk.columns.encoding import encode_table
+from evorisk.columns.column import Column
 from evorisk.columns.hints import Hints
+from evorisk.columns.inference import infer_columns
+from evorisk.evolution.run import Run
 from evorisk.models.estimator import TableEstimator
-from evorisk.models.sample import Sample
+from evorisk.models.sample import RawSample, Sample
 
 
 @dataclass(frozen=True)
 class Cohort:
+    """`columns` says how these very rows are read, once that has been inferred."""
+
     table: pl.DataFrame
     cases: Flags
     groups: Integers
     hints: Hints
+    columns: tuple[Column, ...] = ()
 
     @property
     def checksum(self) -> str:
@@ -38,14 +42,21 @@ class Cohort:
         """Return the rows of the groups that have no `held` row."""
         return self.rows(~np.isin(self.groups, self.groups[held]))
 
-    def fit(self, model: TableEstimator, **options: Any) -> None:
-        model.fit(self.table, self.cases * 1, self.groups, **options)
+    def inferred(self, threads: int) -> "Cohort":
+        columns = self.columns or infer_columns(self.table, self.hints, self.groups, threads)
+        return replace(self, columns=columns)
 
-    def sample(self) -> Sample:
-        return Sample.of(self.table, self.cases, self.groups, self.hints)
+    def sample(self, threads: int) -> RawSample:
+        return RawSample(self.inferred(threads).columns, self.table, self.cases, self.groups)
 
-    def split(self, held: Flags) -> tuple[Sample, Sample]:
+    def fit(self, model: TableEstimator, run: Run) -> None:
+        model.fit_within(self.sample(run.threads), run)
+
+    def split(self, held: Flags, threads: int) -> tuple[Sample, Sample]:
         """Return the training rows, and the `held` rows as the training rows say to read them."""
-        train = self.apart_from(held).sample()
-        inputs = encode_table(train.columns, self.table.filter(held))
-        return train, Sample(train.columns, inputs, self.cases[held], self.groups[held])
+        return self.apart_from(held).beside(self.rows(held), threads)
+
+    def beside(self, test: "Cohort", threads: int) -> tuple[Sample, Sample]:
+        train = self.sample(threads)
+        held = RawSample(train.columns, test.table, test.cases, test.groups)
+        return train.encoded(threads), held.encoded(threads)

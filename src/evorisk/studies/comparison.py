@@ -113,7 +113,7 @@ def _fold(
     fold: int,
     run: Run,
 ) -> dict[Key, _Outcome]:
-    quiet, (train, test) = Run(run.seed, run.threads, stop=run.stop), cohort.split(plan == fold)
+    quiet, (train, test) = run.silent(), cohort.split(plan == fold, run.threads)
     views = {False: (train, test, 0.0)}
     if any(selected for _, selected in methods):
         start, names = perf_counter(), selector.select(train, quiet).names

@@ -40,5 +40,5 @@ def run_cost_study(
     for arm in _ARMS:
         best = min(sweep.of(arm, sweep.best_cost), key=lambda trial: trial.training.cost)
         models.append(arm.estimator(cohort, best.cost_ratio, best.seed, run.threads))
-        cohort.apart_from(held_rows(cohort, TEST_SHARE, run.seed)).fit(models[-1])
+        cohort.apart_from(held_rows(cohort, TEST_SHARE, run.seed)).fit(models[-1], run.silent())
     return CostStudy(sweep, cast("CSGPClassifier", models[0]), cast("CSGAClassifier", models[1]))

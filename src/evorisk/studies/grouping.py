@@ -9,7 +9,7 @@ import polars as pl
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.column import Column, all_inputs
-from evorisk.columns.reading import read_column
+from evorisk.columns.reading import read_columns
 from evorisk.scoring import groups
 
 
@@ -67,10 +67,7 @@ def group_rows(
 
 def _compared_cells(table: pl.DataFrame, columns: tuple[Column, ...]) -> Iterator[Floats]:
     """Yield the inputs as they are read, before any is filled or clamped."""
-    by_name = {column.name: column for column in columns}
-    for column in columns:
-        if column.inputs:
-            reading = read_column(column, table, by_name)
-            yield from reading.values
-            if reading.words:
-                yield np.where(reading.codes < 0, np.nan, reading.codes)
+    for _, reading in read_columns(columns, table):
+        yield from reading.values
+        if reading.words:
+            yield np.where(reading.codes < 0, np.nan, reading.codes)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import as_completed
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
@@ -34,24 +34,20 @@ def finished_jobs(work: Work[Result], count: int, run: Run) -> Iterator[tuple[in
 
 def _on_threads(work: Work[Result], count: int, run: Run) -> Iterator[tuple[int, Result]]:
     """The jobs share the run's threads, so each core is used once."""
-    outer, shares = max(1, min(count, run.threads)), [0.0] * count
 
-    def job(index: int) -> tuple[int, Result]:
-        def progress(share: float) -> None:
-            shares[index] = share
-            run.progress(sum(shares) / count)
-
-        own = replace(run, threads=run.threads // outer, progress=progress)
+    def job(index: int, own: Run) -> tuple[int, Result]:
         own.report(0)
         with threadpool_limits(own.threads, user_api="openmp"):
             result = work(index, own)
         run.raise_if_stopped()  # A search that was cut short is no result.
-        shares[index] = 1
+        own.progress(1)
         return index, result
 
-    with one_blas_thread(), thread_pool(outer) as pool:
+    with one_blas_thread(), thread_pool(run.threads) as pool:
         try:
-            for done in as_completed([pool.submit(job, index) for index in range(count)]):
+            for done in as_completed(
+                [pool.submit(job, *part) for part in enumerate(run.parts(count))]
+            ):
                 yield done.result()
         except BaseException:
             run.stop.set()

@@ -49,13 +49,12 @@ class Procedure:
         shift = prevalence_shift(cohort.cases, self.prevalence)
         # In the cohort, this ratio leads to the decisions that `cost_ratio` does in the population.
         model: RiskClassifier[Any] = clone(self.estimator)
-        model.set_params(cost_ratio=cost_ratio * float(np.exp(shift)), n_jobs=run.threads)
+        model.set_params(cost_ratio=cost_ratio * float(np.exp(shift)))
         try:
-            cohort.fit(model, progress=run.report)
+            cohort.fit(model, run)
         except KeyboardInterrupt:
             if not model.__sklearn_is_fitted__():
                 raise
-        model.n_jobs = self.estimator.n_jobs
         if self.prevalence is not None:
             model = model.recalibrated(shift)
             model.provenance_ = replace(model.provenance_, prevalence=self.prevalence)
@@ -70,7 +69,7 @@ class Procedure:
             [],
         )
         for fold in range(INNER_FOLDS):
-            stage = run.stage(fold * _STEP, (fold + 1) * _STEP)
+            stage = replace(run.stage(fold * _STEP, (fold + 1) * _STEP), scratch=True)
             model = finished(self._fit(cohort.rows(plan != fold), self.cost_ratio, stage))
             if (held := (plan == fold) & cohort.cases).any():
                 risks.append(model.risks(cohort.table.filter(held)))

@@ -1,7 +1,7 @@
 """How much a model would change if other patients had come: the procedure, on resamples."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -96,7 +96,8 @@ def refit_on_resamples(
 def _refit(
     procedure: Procedure, cohort: Cohort, index: int, run: Run
 ) -> tuple[Floats, float, list[str]]:
-    model = finished(procedure.fit(resample(cohort, np.random.default_rng([run.seed, index])), run))
+    drawn = resample(cohort, np.random.default_rng([run.seed, index]))
+    model = finished(procedure.fit(drawn, replace(run, scratch=True)))
     return _risks(model, cohort), model.threshold_, list(model.importance_)
 
 

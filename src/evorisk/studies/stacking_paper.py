@@ -131,7 +131,7 @@ def run_split(cohort: Cohort, held: Flags, names: Collection[str], run: Run) -> 
     train, test = prepared(cohort, held)
     if len(np.unique(train.cases)) < 2 or len(np.unique(test.cases)) < 2:
         raise InputError("A 70/30 split of this table leaves one side with only one class.")
-    quiet, chosen, rows = Run(run.seed, run.threads, stop=run.stop), None, []
+    quiet, chosen, rows = run.silent(), None, []
     for done, name in enumerate(names):
         run.report(done / len(names))
         if name == DEFAULT:
@@ -149,8 +149,8 @@ def run_split(cohort: Cohort, held: Flags, names: Collection[str], run: Run) -> 
 
 
 def _default_risks(cohort: Cohort, held: Flags, run: Run) -> Floats:
-    model = GAStackingClassifier(random_state=run.seed, n_jobs=run.threads, **vars(cohort.hints))
-    cohort.apart_from(held).fit(model)
+    model = GAStackingClassifier(random_state=run.seed, **vars(cohort.hints))
+    cohort.apart_from(held).fit(model, run.silent())
     return model.risks(cohort.table.filter(held))
 
 

@@ -11,7 +11,7 @@ from evorisk.columns.column import Column, all_inputs
 from evorisk.columns.encoding import encode_table
 from evorisk.columns.inference import infer_columns
 from evorisk.columns.kinds import header_words
-from evorisk.columns.reading import Reading, read_column
+from evorisk.columns.reading import Reading, read_columns
 from evorisk.errors import InputError
 from evorisk.models.sample import Sample
 from evorisk.studies.cohort import Cohort
@@ -23,18 +23,15 @@ _AGE = {"age", "年龄"}
 def prepared(cohort: Cohort, held: Flags) -> tuple[Sample, Sample]:
     """Clean, code, band and scale as the paper does, all by the training rows."""
     table = cohort.table.filter(~held)
-    by_name = {c.name: c for c in infer_columns(table, cohort.hints, cohort.groups[~held])}
-    readings = {name: read_column(c, table, by_name) for name, c in by_name.items() if c.inputs}
+    inferred = infer_columns(table, cohort.hints, cohort.groups[~held])
+    readings = dict(read_columns(inferred, table))
     kept = sum((r.blank for r in readings.values()), np.zeros(table.height, int)) <= _MOST_BLANKS
     if kept.sum() < 10:
         raise InputError(
             f"The paper drops rows with over {_MOST_BLANKS} blanks, which leaves too few here. "
             "Leave out the columns that are mostly blank, with --drop or --use."
         )
-    columns = tuple(
-        _plainly_coded(column, readings[name], kept) if name in readings else column
-        for name, column in by_name.items()
-    )
+    columns = tuple(_plainly_coded(c, readings[c], kept) if c.inputs else c for c in inferred)
     inputs = _with_age_bands(columns, encode_table(columns, cohort.table))
     training = np.flatnonzero(~held)[kept]
     centres, spreads = inputs[:, training].mean(axis=1), inputs[:, training].std(axis=1)

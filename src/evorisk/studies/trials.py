@@ -1,7 +1,7 @@
 """One run of a sweep: a method with its settings, at one cost, on one split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
@@ -84,14 +84,14 @@ def run_trials(cohort: Cohort, holdout: float, plans: Sequence[Plan], run: Run) 
     first, history = plans[0], None
     model, held = first.estimator(cohort, run.threads), held_rows(cohort, holdout, first.split_seed)
     if isinstance(model, EvolvedClassifier):
-        (train, test), risks = cohort.split(held), np.empty(len(held))
-        start, search = perf_counter(), model.search(train, first.seed)
+        (train, test), risks = cohort.split(held, run.threads), np.empty(len(held))
+        start, search = perf_counter(), model.search(train, replace(run, seed=first.seed))
         found = search.run(model.generations, run)
         seconds, history = perf_counter() - start, search.history(test, run.threads)
         risks[~held], risks[held] = (found.risks(s.inputs, len(s.cases)) for s in (train, test))
     else:
         start = perf_counter()
-        cohort.apart_from(held).fit(model, progress=run.report)
+        cohort.apart_from(held).fit(model, run)
         seconds, risks = perf_counter() - start, model.risks(cohort.table)
     return [
         Trial(

@@ -67,10 +67,13 @@ def _fold(
     procedure: Procedure, cohort: Cohort, plan: Integers, sizes: Sequence[int], fold: int, run: Run
 ) -> list[Floats]:
     """Return the held rows' thresholds, their risks, each baseline's, and each size's scores."""
-    held = plan == fold
-    model = finished(procedure.fit(cohort.apart_from(held), run))
-    readings, rows = model.read(cohort.table.filter(held))
-    inputs, (train, test) = model.encoded(readings), cohort.split(held)
+    training, held = (
+        cohort.apart_from(plan == fold).inferred(run.threads),
+        cohort.rows(plan == fold),
+    )
+    model = finished(procedure.fit(training, replace(run, scratch=True)))
+    readings, rows = model.read(held.table)
+    inputs, (train, test) = model.encoded(readings), training.beside(held, run.threads)
     shift = prevalence_shift(train.cases, procedure.prevalence)
     return [
         np.full(rows, model.threshold_),

@@ -30,7 +30,9 @@ def admit(source: Table, prepared: Prepared) -> tuple[Cohort, Study]:
     labels, grouping = prepared.labels, prepared.grouping
     assert labels is not None
     _check_columns(prepared)
-    cohort = Cohort(prepared.table, labels.known_cases, grouping.numbers, _settled_hints(prepared))
+    # Levels were counted by patients. Where duplicates are joined, they must be counted again.
+    columns, hints = () if grouping.twins_joined else prepared.columns, _settled_hints(prepared)
+    cohort = Cohort(prepared.table, labels.known_cases, grouping.numbers, hints, columns)
     return cohort, study_of(source, cohort, labels, grouping, prepared.audit)
 
 

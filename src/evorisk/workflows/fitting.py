@@ -175,19 +175,24 @@ def fit(
         validation=validation.model.metrics if validation else None,
         auc_by_size=validation.auc_by_size if validation else {},
     )
-    results = Results(
-        study=study,
-        model=model,
-        portrait=portray(model, cohort, prepared.columns, study.outcome.column, prevalence),
-        validation=validation,
-        simulated=simulated,
-        sensitivity=sensitivity,
-        prevalence=prevalence,
-        split_by=sites.column if sites else None,
-        stability=stability,
-    )
-    outputs.write(results)
-    if interrupted:
+
+    def written() -> Results:
+        results = Results(
+            study=study,
+            model=model,
+            portrait=portray(model, cohort, prepared.columns, study.outcome.column, prevalence),
+            validation=validation,
+            simulated=simulated,
+            sensitivity=sensitivity,
+            prevalence=prevalence,
+            split_by=sites.column if sites else None,
+            stability=stability,
+        )
+        outputs.write(results)
+        return results
+
+    results = (run := stage("Writing the report")).finish(written)
+    if interrupted or run.stop.is_set():
         raise Interrupted(results)
     return results
 

@@ -107,7 +107,7 @@ def prepare(
     all_hints, hints = hints, hints.within(candidates.columns)
     ids = table[id] if id else patient_ids(without(table, hints.wanted))
     patients = None if ids is None else patient_numbers(ids)
-    columns = infer_columns(candidates, hints, patients)
+    columns = infer_columns(candidates, hints, patients, pl.thread_pool_size())
     grouping = group_rows(table, columns, patients, None if ids is None else ids.name)
     audit = audit_table(table, columns, grouping, labels, hints.keep, set_aside)
     return Prepared(candidates, table, labels, hints, all_hints, columns, grouping, audit)

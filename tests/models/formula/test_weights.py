@@ -22,7 +22,7 @@ def fitted(terms, ridge=1e-6):
 
 def gains(draft, candidates, price=0.0):
     prices = np.full(len(draft.terms), price)
-    return ScoreTest(draft, to_blocks(INPUTS, INPUTS[:, 0]), prices).gains(candidates)
+    return ScoreTest(draft, to_blocks(INPUTS, np.arange(INPUTS.shape[1])), prices).gains(candidates)
 
 
 def test_weights_equal_scikit_learns_at_the_same_penalty():

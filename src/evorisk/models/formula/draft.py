@@ -57,7 +57,7 @@ class Draft:
         if add is not None:
             values = problem.standard(add)
             weighted = values * self.fit.risks * (1 - self.fit.risks)
-            overlap = self.design @ weighted
+            overlap = np.dot(self.design, weighted)
             direction = np.append(-covariance @ overlap, 1)
             leftover = weighted @ values + problem.ridge + overlap @ direction[:-1]
             step = values @ (problem.targets - self.fit.risks) / leftover

@@ -1,18 +1,19 @@
 """From a sample and the user's rules to the best formula of each size."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from itertools import islice
 from time import monotonic
 
 import numpy as np
 
-from evorisk.arrays import Flags, Integers
+from evorisk.arrays import Flags
 from evorisk.columns.column import all_inputs
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
 from evorisk.models.formula.breeding import Breeder
 from evorisk.models.formula.charges import Charges, deviance_per_cost
-from evorisk.models.formula.draft import Problem
+from evorisk.models.formula.draft import Draft, Problem
 from evorisk.models.formula.finishing import finish
 from evorisk.models.formula.formula import Formula, Step
 from evorisk.models.formula.reference import reference_of
@@ -20,10 +21,10 @@ from evorisk.models.formula.rules import Rules
 from evorisk.models.formula.search import TermSearch
 from evorisk.models.sample import RawSample, Sample
 from evorisk.models.splines import Splines
+from evorisk.models.thinning import MOST_ROWS, thinned
 from evorisk.models.vocabulary import vocabulary_of
-from evorisk.scoring.odds import log_loss, prevalence_shift
+from evorisk.scoring.odds import log_loss
 
-MOST_ROWS = 100_000
 _ENOUGH_ROWS, _ROWS_PER_RARE = 20_000, 30
 _RIDGE = 0.4
 _PATIENCE = 14  # generations with no move
@@ -48,11 +49,13 @@ def fit_formulas(
 ) -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
     """Return the formulas, with the chosen one last, and the course of the search."""
     deadline = monotonic() + (budget.max_seconds or np.inf)
-    chosen, offset = _searched_rows(sample.cases, run.seed)
-    searched = measured = sample.rows(chosen)
+    rarer = min(sample.cases.sum(), (~sample.cases).sum())
+    rows = int(np.clip(_ROWS_PER_RARE * rarer, _ENOUGH_ROWS, MOST_ROWS))
+    chosen, offset = thinned(sample.cases, rows, run.seed)
+    searched = measured = sample.rows(chosen, run.threads)
     if len(chosen) < len(sample.cases):
         measured = sample.rows(np.arange(0, len(sample.cases), len(sample.cases) // _ENOUGH_ROWS))
-    course: list[Step] = []
+    course: list[Future[Step]] = []
     entries, inputs = all_inputs(sample.columns), searched.inputs
     breeder = Breeder(vocabulary_of(entries, inputs, inputs[:, :0], rules.banned), rules)
     problem = Problem(searched.inputs, searched.cases.astype(float), _RIDGE, rules.sign)
@@ -69,21 +72,19 @@ def fit_formulas(
             for draft in islice(
                 search.run(budget.population_size, patience, pool), until - len(course)
             ):
-                loss = log_loss(searched.cases, draft.fit.weights @ draft.design)
-                course.append(Step(round(loss, 5), len(draft.terms)))
+                course.append(pool.submit(_step, draft, searched.cases))
                 run.report(len(course) / budget.generations)
                 if monotonic() > deadline:
                     break
             search.polish()
 
-        def finished() -> tuple[Formula, ...]:
+        def finished() -> tuple[tuple[Formula, ...], tuple[Step, ...]]:
             sizes = sorted(size for size in search.records if size <= len(search.best.terms))
             records = [search.records[size] for size in (sizes if every_size else sizes[-1:])]
-            return tuple(
-                pool.map(
-                    lambda r: finish(search.restored(r), offset, rules.given, measured), records
-                )
+            formulas = pool.map(
+                lambda r: finish(search.restored(r), offset, rules.given, measured), records
             )
+            return tuple(formulas), tuple(step.result() for step in course)
 
         with run.interruptible():
             if reference := reference_of(allowed, run.seed, pool):
@@ -97,20 +98,11 @@ def fit_formulas(
             evolve(budget.generations, _PATIENCE)
             if every_size:
                 search.shorten()
-            return finished(), tuple(course)
-        return finished(), tuple(course)
+        return run.finish(finished)
 
 
-def _searched_rows(cases: Flags, seed: int) -> tuple[Integers, float]:
-    """Thin a large table, the commoner class first. Only the intercept changes, by the offset."""
-    sides = [np.flatnonzero(~cases), np.flatnonzero(cases)]
-    rarer, commoner = sorted(sides, key=len)
-    rows = np.clip(_ROWS_PER_RARE * len(rarer), _ENOUGH_ROWS, MOST_ROWS)
-    kept = min(len(rarer), rows // 2)
-    rng = np.random.default_rng(seed)
-    parts = [rng.permutation(rarer)[:kept], rng.permutation(commoner)[: rows - kept]]
-    chosen = np.sort(np.concatenate(parts))
-    return chosen, prevalence_shift(cases[chosen], float(cases.mean()))
+def _step(draft: Draft, cases: Flags) -> Step:
+    return Step(round(log_loss(cases, draft.fit.weights @ draft.design), 5), len(draft.terms))
 
 
 def _exchange(sample: Sample, rules: Rules, cost_ratio: float) -> float:

@@ -83,7 +83,7 @@ class TermSearch:
         self._problem, self._breeder, self._charges = problem, breeder, charges
         self._rules, self._rng = charges.rules, Random(seed)
         self._founders = [variable(index) for index in dict.fromkeys(breeder.vocabulary.deck)]
-        self._blocks = to_blocks(problem.inputs, problem.inputs[:, 0])
+        self._blocks = to_blocks(problem.inputs, np.arange(len(problem.targets)))
         weights, share = np.zeros(1 + len(start)), problem.targets.mean()
         weights[0] = np.log(share / (1 - share))
         self._first = problem.draft(start, weights)
@@ -125,9 +125,9 @@ class TermSearch:
             try:
                 generation = next(generations)
             finally:
-                job.result()
+                breeder = job.result()
             idle = idle + 1 if self._standing.draft is standing.draft else 0
-            standing, breeder = self._standing, self._next_breeder()
+            standing = self._standing
             yield standing.draft
 
     def polish(self) -> None:
@@ -146,8 +146,12 @@ class TermSearch:
         """Record a formula of each size below the best one's."""
         self._eliminate(self.restored(self.best), 0)
 
-    def _step(self, candidates: Sequence[Program]) -> None:
+    def _step(self, candidates: Sequence[Program]) -> Breeder:
         self._improve(candidates, _MOVES)
+        self._set_rent()
+        return self._next_breeder()
+
+    def _set_rent(self) -> None:
         draft, charges = self._standing.draft, self._standing.charges
         excess = len(draft.terms) - self._rules.max_terms
         if excess > 0:

@@ -70,7 +70,7 @@ class CSGAClassifier(EvolvedClassifier[Scorecard]):
     """
 
     method, title = "csga", "CSGA"
-    offers_: tuple[Offer, ...]
+    offers_: tuple[Offer, ...] = ()
 
     def __init__(
         self,
@@ -158,7 +158,7 @@ class CSGAClassifier(EvolvedClassifier[Scorecard]):
             **super().details_,
         }
 
-    def _search(self, sample: Sample, cost_ratio: float, seed: int) -> Search[Any, Scorecard]:
+    def _search(self, sample: Sample, cost_ratio: float, run: Run) -> Search[Any, Scorecard]:
         from evorisk.models.scorecard.search import (  # Only fitting loads Numba.
             CardSearch,
             Settings,
@@ -169,7 +169,7 @@ class CSGAClassifier(EvolvedClassifier[Scorecard]):
         if self.max_items * self.max_points > MOST_POINTS:
             raise InputError(f"max_items times max_points may be at most {MOST_POINTS}.")
         tariff = Tariff.of(self.prices or {}, sample.columns, SMALL_PRICE)
-        return CardSearch(sample, cost_ratio, tariff, Settings.of(self), seed)
+        return CardSearch(sample, cost_ratio, tariff, Settings.of(self), run)
 
     def _rescale(self, intercept: float, slope: float) -> None:
         super()._rescale(intercept, slope)

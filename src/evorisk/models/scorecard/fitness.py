@@ -85,7 +85,7 @@ def _smooth_cost(well: Counts, ill: Counts, cost_ratio: float) -> float:
 def sums_by_bin(bins: Bytes, values: Floats, width: int) -> Floats:
     """Return, for each input, the sum of `values` over the rows in each bin."""
     sums = np.zeros((len(bins), width))
-    for index in range(len(bins)):
-        for row in range(len(values)):
+    for row in range(len(values)):  # With inputs outermost, each sum would wait for the last.
+        for index in range(len(bins)):
             sums[index, bins[index, row]] += values[row]
     return sums

@@ -32,11 +32,10 @@ class Breeder:
 
     def aim(self, lines: Sequence[Sequence[int]], each: Callable[..., Any] = map) -> None:
         """Draw new lines from now on mostly from the items that would add most to `lines`."""
-        items, totals = self._items, np.zeros(self._items.bins.shape[1], np.int64)
+        items, totals = self._items, np.zeros(self._items.bins.shape[1], np.uint8)
         for item, points in lines:
-            totals += abs(points) * (
-                (items.bins[items.inputs[item]] > items.places[item]) == (points > 0)
-            )
+            holds = (items.bins[items.inputs[item]] > items.places[item]) == (points > 0)
+            totals += np.uint8(abs(points)) * holds.view(np.uint8)
         self._leanings = items.leanings(totals, self._cost_ratio, each)
         strengths = np.abs(self._leanings) / (np.abs(self._leanings).max(initial=0) or 1)
         chances = strengths**4 + _FLOOR

@@ -10,6 +10,7 @@ import numpy as np
 from evorisk.arrays import Bytes, Floats, Integers
 from evorisk.columns.column import FEWEST, Input, all_inputs
 from evorisk.columns.rounding import readable
+from evorisk.columns.threads import each_column
 from evorisk.models.binning import bin_edges, binned
 from evorisk.models.sample import Sample
 from evorisk.models.scorecard.fitness import sums_by_bin
@@ -36,36 +37,37 @@ class Items:
     cuts: Floats
     shares: Floats
 
-    def leanings(
-        self, totals: Integers, cost_ratio: float, each: Callable[..., Any] = map
-    ) -> Floats:
+    def leanings(self, totals: Bytes, cost_ratio: float, each: Callable[..., Any] = map) -> Floats:
         """Return what each item tells of the outcome among rows with equal `totals`.
 
         `each` is `map`, or a pool's.
         """
-        ill = np.arange(len(totals)) >= self.healthy
-        weights = np.where(ill, cost_ratio, 1.0)
-        risks = np.bincount(totals, weights * ill)[totals] / np.bincount(totals, weights)[totals]
-        summed = partial(sums_by_bin, values=weights * (risks - ill), width=len(_SHARES) + 1)
+        sides = np.split(totals.astype(np.intp), [self.healthy])
+        well, ill = (np.bincount(side, minlength=256) for side in sides)
+        risks = cost_ratio * ill / np.maximum(well + cost_ratio * ill, 1e-300)
+        misses = np.concatenate([risks[sides[0]], (cost_ratio * (risks - 1))[sides[1]]])
+        summed = partial(sums_by_bin, values=misses, width=len(_SHARES) + 1)
         below = np.vstack(list(each(summed, np.array_split(self.bins, _PARTS)))).cumsum(axis=1)
         return np.asarray(
             below[self.inputs, self.places] / np.sqrt(self.shares * (1 - self.shares))
         )
 
 
-def items_of(sample: Sample) -> Items:
+def items_of(sample: Sample, threads: int) -> Items:
     order, rows = np.argsort(sample.cases, kind="stable"), len(sample.cases)
-    bins = np.zeros((len(sample.inputs), rows), np.uint8)
-    found = []
-    for index, entry in enumerate(all_inputs(sample.columns)):
-        cuts = _cuts(entry, sample.inputs[index])
+    bins, entries = np.zeros((len(sample.inputs), rows), np.uint8), all_inputs(sample.columns)
+
+    def items(index: int) -> list[tuple[int, int, float, float]]:
+        cuts = _cuts(entries[index], sample.inputs[index])
         bins[index] = binned(sample.inputs[index], cuts)[order]
         below = np.bincount(bins[index], minlength=len(cuts)).cumsum()
-        found += [
+        return [
             (index, place, cut, below[place] / rows)
             for place, cut in enumerate(cuts)
             if FEWEST <= below[place] <= rows - FEWEST
         ]
+
+    found = [item for own in each_column(items, range(len(entries)), rows, threads) for item in own]
     inputs, places, cuts, shares = np.reshape(found, (-1, 4)).T
     healthy = int((~sample.cases).sum())
     return Items(bins, healthy, inputs.astype(int), places.astype(np.uint8), cuts, shares)

@@ -40,11 +40,11 @@ class Settings(Breeding):
 
 class CardSearch(Search[bytes, Scorecard]):
     def __init__(
-        self, sample: Sample, cost_ratio: float, tariff: Tariff, settings: Settings, seed: int
+        self, sample: Sample, cost_ratio: float, tariff: Tariff, settings: Settings, run: Run
     ) -> None:
         super().__init__(sample)
         self._cost_ratio, self._tariff, self._settings = cost_ratio, tariff, settings
-        self._items, self._rng = items_of(sample), Random(seed)
+        self._items, self._rng = items_of(sample, run.threads), Random(run.seed)
         self._lines = settings.max_items if len(self._items.cuts) else 0
         self._breeder = Breeder(self._items, tariff.panels, settings.max_points, cost_ratio)
 

@@ -16,6 +16,7 @@ Fitness = Callable[[Integers], float]  # of the positions of some inputs; higher
 
 _PRIOR = 20.0  # rows
 _RIDGE = 10.0
+_MOST_LINEAR = 200  # inputs
 
 
 def steady_fitness(sample: Sample, splits: Sequence[Split], max_depth: int) -> Fitness:
@@ -93,18 +94,26 @@ def _linear_errors(sample: Sample, splits: Sequence[Split]) -> Callable[[Integer
     """Return ridge regression's squared error on the test rows, from sums of products alone."""
     table = Scaling.of(sample.inputs)(sample.inputs)
     table = np.column_stack([table, np.ones(len(table)), sample.cases])
-    train, test = (
-        np.array([(part := table[rows]).T @ part for rows in side])
-        for side in zip(*splits, strict=True)
-    )
-    inputs = np.arange(len(sample.inputs))
-    train[:, inputs, inputs] += _RIDGE
+    folds = [_ridge_error(table[train], table[test]) for train, test in splits]
+    return lambda chosen: sum(error(chosen) for error in folds)
 
-    def errors(chosen: Integers) -> float:
-        used = np.append(chosen, [-2, -1])
-        fitted, held = train[:, used[:, None], used], test[:, used[:, None], used]
-        weights = np.linalg.solve(fitted[:, :-1, :-1], fitted[:, :-1, -1:])
-        weights = np.append(weights, -np.ones((len(weights), 1, 1)), axis=1)
-        return float((weights * (held @ weights)).sum())
 
-    return errors
+def _ridge_error(train: Floats, test: Floats) -> Callable[[Integers], float]:
+    """The last two columns are ones and the outcome.
+
+    The cost is cubic in the inputs, so of very many only the most telling in `train` count.
+    """
+    strengths = np.abs((train[:, -1] - train[:, -1].mean()) @ train[:, :-2])
+    telling = np.sort(np.argsort(-strengths, kind="stable")[:_MOST_LINEAR])
+    fitted, held = ((part := rows[:, [*telling, -2, -1]]).T @ part for rows in (train, test))
+    fitted += np.diag([_RIDGE] * len(telling) + [0, 0])
+    places = np.full(len(strengths), -1)
+    places[telling] = np.arange(len(telling))
+
+    def error(chosen: Integers) -> float:
+        used = np.append(places[chosen][places[chosen] >= 0], [-2, -1])
+        system = fitted[used[:-1]][:, used]
+        weights = np.append(np.linalg.solve(system[:, :-1], system[:, -1]), -1)
+        return float(weights @ held[used][:, used] @ weights)
+
+    return error

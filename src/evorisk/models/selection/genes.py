@@ -28,7 +28,7 @@ class Genome:
     most: int
 
     def members(self, subset: Subset) -> list[int]:
-        return [i for i in range(len(self.widths)) if subset >> i & 1]
+        return [i for i, bit in enumerate(reversed(f"{subset:b}")) if bit == "1"]
 
     def mended(self, subset: Subset, rng: Random) -> Subset:
         """Add the forced columns, drop others down to the cap, and never leave the subset empty."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
-from itertools import islice
 from numbers import Integral
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -156,17 +155,12 @@ class GeneticSelector(SelectorMixin, TableEstimator):
         drafts += [2 ** len(spans) - 1] * algorithm.full_founder
         founders = [genome.mended(draft, rng) for draft in drafts]
         generations = algorithm.generations if self.generations is None else self.generations
-        history: list[Generation[Subset]] = []
-        with thread_pool(run.threads) as pool, run.interruptible():
+        with thread_pool(run.threads) as pool:
             elites = algorithm.elites
             search = evolve(
                 founders, breed, score, size=size, elites=elites, rng=rng, pool=pool, litter=2
             )
-            for generation in islice(search, generations + 1):
-                history.append(generation)
-                run.report(len(history) / (generations + 1))
-        if not history:
-            raise KeyboardInterrupt
+            history = run.follow(search, generations + 1)
         return Selection.of(sample.columns, forced, [column.name for column in spans], history)
 
     def transform(self, X: Any) -> Any:

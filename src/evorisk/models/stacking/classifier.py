@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from sklearn.base import is_classifier
 
+from evorisk.arrays import Flags, Floats
 from evorisk.errors import InputError, choice
 from evorisk.evolution.run import Run
 from evorisk.evolution.threads import thread_pool
@@ -118,29 +119,22 @@ class GAStackingClassifier(RiskClassifier[Stack]):
                 "Stacking holds rows out, and there are too few cases or non-cases for that, "
                 "counting rows that must stay together as one. Add some, or fit a formula."
             )
-        done = [0.0] * len(splits)
 
-        def fit_fold(index: int) -> Fold | None:
-            def progress(share: float) -> None:
-                done[index] = share
-                run.progress(sum(done) / len(done))
-
+        def fit_fold(index: int, own: Run) -> tuple[Fold, Floats, Flags] | None:
             if index and run.stop.is_set():  # The folds that have begun are enough for a model.
                 return None
-            threads = max(1, run.threads // len(splits))
-            own = replace(run, seed=run.seed + index, threads=threads, progress=progress)
-            return self._fold(learners, sample.rows(splits[index][0]), own)
+            train, held = splits[index]
+            fold = self._fold(learners, sample.rows(train), replace(own, seed=run.seed + index))
+            return fold, fold.outputs(sample.inputs[:, held]), sample.cases[held]
 
         with thread_pool(run.threads) as pool:
-            jobs = [pool.submit(fit_fold, index) for index in range(len(splits))]
+            jobs = [pool.submit(fit_fold, *part) for part in enumerate(run.parts(len(splits)))]
             with run.interruptible():
                 wait(jobs, return_when=FIRST_EXCEPTION)
-            folds = [job.result() for job in jobs]
-        fitted = [(fold, held) for fold, (_, held) in zip(folds, splits, strict=True) if fold]
-        outputs = np.hstack([fold.outputs(sample.inputs[:, held]) for fold, held in fitted])
-        layer = Softmax.of(outputs, np.hstack([sample.cases[held] for _, held in fitted]))
+            fitted = [found for job in jobs if (found := job.result())]
+        folds, outputs, cases = zip(*fitted, strict=True)
         names = tuple(getattr(learner, "title", type(learner).__name__) for learner in learners)
-        return Stack(names, tuple(fold for fold, _ in fitted), layer)
+        return Stack(names, folds, Softmax.of(np.hstack(outputs), np.hstack(cases)))
 
     def _fold(self, learners: list[Any], sample: Sample, run: Run) -> Fold:
         """Fit the formulas first, since the other learners may need the terms."""

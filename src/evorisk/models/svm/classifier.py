@@ -14,6 +14,7 @@ from evorisk.models.sample import Sample
 from evorisk.models.scaling import Scaling
 from evorisk.models.softmax import Softmax
 from evorisk.models.svm.machine import KERNELS, Kernel, KernelName, Machine
+from evorisk.models.thinning import MOST_ROWS, thinned
 from evorisk.models.wording import RISK_LINE
 from evorisk.scoring.odds import log_loss
 
@@ -33,8 +34,8 @@ class SVMClassifier(RiskClassifier[Machine]):
     kernel : "rbf", "linear" or "poly"
     exact : bool
         Use libsvm. Its time is quadratic in the rows, and its support vectors are patients' rows,
-        so it cannot be saved. By default the kernels are centred on random points, and the loss
-        is the squared hinge.
+        so it cannot be saved. By default the kernels are centred on random points, the loss is the
+        squared hinge, and at most 100,000 rows are drawn.
     C, gamma : float, optional
         By default both are raised, in a few steps, for as long as held-out rows gain.
     degree : int
@@ -94,6 +95,10 @@ class SVMClassifier(RiskClassifier[Machine]):
         self._check_flag("exact")
         self._check_counts(degree=1, n_anchors=1)
         self._check_between(1e-9, 1e9, *(n for n in ("C", "gamma") if getattr(self, n) is not None))
+        offset = 0.0
+        if len(sample.cases) > MOST_ROWS and not self.exact:
+            chosen, offset = thinned(sample.cases, MOST_ROWS, run.seed)
+            sample = sample.rows(chosen)
         scaling = Scaling.of(sample.inputs)
         table, cases = scaling(sample.inputs), sample.cases
         solver_of = lru_cache(2)(partial(self._solver, table, cases, run.seed))
@@ -102,7 +107,7 @@ class SVMClassifier(RiskClassifier[Machine]):
         if calibrated or len(rungs) > 1:
             kernel, C, layer = _climb(rungs, solver_of, sample, run)
         anchors, weights, bias = solver_of(kernel).solve(np.arange(len(cases)), C)
-        slope, bias = layer.weights[0], layer.weights[0] * bias + layer.intercept
+        slope, bias = layer.weights[0], layer.weights[0] * bias + layer.intercept + offset
         return Machine(scaling, kernel, anchors, slope * weights, bias, bool(self.exact))
 
     def _rungs(self, table: Floats) -> list[tuple[Kernel, float]]:
@@ -140,8 +145,7 @@ def _climb(
     run: Run,
 ) -> tuple[Kernel, float, Softmax]:
     """Return the last rung at which held-out rows gain, and the layer that calibrates it."""
-    splits = sample.splits(5, run.seed)
-    splits = splits[: _ENOUGH_HELD // len(splits[0][1]) + 1]
+    splits = sample.splits(5, run.seed, _ENOUGH_HELD)
     outcomes = np.hstack([sample.cases[test] for _, test in splits])
     best, least = None, np.inf
     with run.interruptible():

@@ -15,6 +15,7 @@ _JITTER = 1e-8
 _MOST_STEPS = 30
 _TOLERANCE = 1e-4  # of the objective
 _CHUNK = 2_048
+_BLOCK = 256  # inputs that are drawn together, since the cost is cubic in them
 
 
 class Solution(NamedTuple):
@@ -117,6 +118,9 @@ def random_anchors(table: Floats, kernel: Kernel, count: int, seed: int) -> Floa
     """
     if kernel.name == "linear":
         return np.eye(table.shape[1])
-    variances, axes = np.linalg.eigh(np.round(table.T @ table / len(table), 1))
     draws = np.random.default_rng(seed).normal(size=(count, table.shape[1]))
-    return np.asarray(_REACH * (draws * np.sqrt(np.maximum(variances, 0.02))) @ axes.T)
+    for start in range(0, table.shape[1], _BLOCK):
+        inputs, points = table[:, start : start + _BLOCK], draws[:, start : start + _BLOCK]
+        variances, axes = np.linalg.eigh(np.round(inputs.T @ inputs / len(table), 1))
+        points[:] = _REACH * (points * np.sqrt(np.maximum(variances, 0.02))) @ axes.T
+    return draws

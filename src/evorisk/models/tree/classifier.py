@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from evorisk.errors import choice
+from evorisk.evolution.run import Run
 from evorisk.expressions.programs import MOST_SYMBOLS
 from evorisk.models.evolved import EvolvedClassifier
 from evorisk.models.lineage import Search
@@ -107,11 +108,11 @@ class CSGPClassifier(EvolvedClassifier[Tree]):
     def details_(self) -> dict[str, Any]:
         return {"n_symbols": self.n_symbols_, **super().details_}
 
-    def _search(self, sample: Sample, cost_ratio: float, seed: int) -> Search[Any, Tree]:
+    def _search(self, sample: Sample, cost_ratio: float, run: Run) -> Search[Any, Tree]:
         from evorisk.models.tree.search import Settings, TreeSearch  # Only fitting loads Numba.
 
         self._check_counts(max_depth=1, max_size=3)
         self._check_between(3, MOST_SYMBOLS, "max_size")
         self._check_between(0, 100, "parsimony")
         choice("cut", self.cut, dict.fromkeys(("best", "zero")))
-        return TreeSearch(sample, cost_ratio, Settings.of(self), seed)
+        return TreeSearch(sample, cost_ratio, Settings.of(self), run.seed)

@@ -30,8 +30,7 @@ def by_class(inputs: Floats, cases: Flags) -> Rows:
     padded = np.hstack(
         [np.resize(side, len(n) * BLOCK) for side, n in zip(sides, sizes, strict=True)]
     )
-    blocks = to_blocks(inputs.take(padded, axis=1), 0.0)
-    return Rows(blocks, np.hstack(sizes), len(sizes[0]))
+    return Rows(to_blocks(inputs, padded), np.hstack(sizes), len(sizes[0]))
 
 
 @kernel
