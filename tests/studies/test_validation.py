@@ -64,6 +64,15 @@ def test_a_part_of_a_cohort_never_inherits_what_was_learned_of_its_columns():
     assert train.columns == infer_columns(cohort.table[:50]) != cohort.columns
 
 
+def test_baselines_of_a_thinned_table_give_the_whole_tables_share_of_cases(exams, monkeypatch):
+    monkeypatch.setattr("evorisk.studies.validation.MOST_ROWS", len(exams) // 6)
+    cases, rows = exams["Class"].to_numpy() == 1, np.arange(len(exams))
+    cohort = Cohort(exams["BMI", "GLU"], cases, rows, Hints())
+    found = validate(Procedure(FormulaClassifier(generations=1), 9), cohort, rows % 2, 9, Run(0, 1))
+    for risks in found.baselines.values():
+        assert risks.mean() == pytest.approx(cases.mean(), rel=0.1)
+
+
 def test_a_holdout_scores_only_its_share(exams):
     results = evorisk.fit(exams, target="Class", use=["BMI", "TG"], holdout=0.25)
     assert (results.validation.folds, results.validation.rows) == (1, pytest.approx(750, abs=1))

@@ -12,7 +12,7 @@ from evorisk.scoring.splines import bends, knots_of
 KNOTS = 4
 MOST_INPUTS, _MOST_SPLINES = 300, 100
 _FEWEST_VALUES = 10
-_SAMPLE = 20_000
+_SAMPLE, _CHUNK = 20_000, 8_192
 _ROUNDS = 4
 
 
@@ -63,4 +63,5 @@ class Splines:
         return np.vstack([np.ones(inputs.shape[1]), straight, *curved])
 
     def scores(self, inputs: Floats) -> Floats:
-        return self.weights @ self.design(inputs)
+        parts = np.array_split(inputs, inputs.shape[1] // _CHUNK + 1, axis=1)
+        return np.concatenate([self.weights @ self.design(part) for part in parts])

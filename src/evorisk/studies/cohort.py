@@ -54,9 +54,8 @@ class Cohort:
 
     def split(self, held: Flags, threads: int) -> tuple[Sample, Sample]:
         """Return the training rows, and the `held` rows as the training rows say to read them."""
-        return self.apart_from(held).beside(self.rows(held), threads)
+        train = self.apart_from(held).sample(threads)
+        return train.encoded(threads), self.rows(held).encoded_as(train.columns, threads)
 
-    def beside(self, test: "Cohort", threads: int) -> tuple[Sample, Sample]:
-        train = self.sample(threads)
-        held = RawSample(train.columns, test.table, test.cases, test.groups)
-        return train.encoded(threads), held.encoded(threads)
+    def encoded_as(self, columns: tuple[Column, ...], threads: int) -> Sample:
+        return RawSample(columns, self.table, self.cases, self.groups).encoded(threads)

@@ -8,6 +8,7 @@ import numpy as np
 
 from evorisk.arrays import Floats, Integers
 from evorisk.evolution.run import Run
+from evorisk.models.thinning import MOST_ROWS, thinned
 from evorisk.scoring.odds import prevalence_shift, risks_of
 from evorisk.scoring.unseen import Unseen
 from evorisk.studies.baseline import BASELINES
@@ -67,14 +68,14 @@ def _fold(
     procedure: Procedure, cohort: Cohort, plan: Integers, sizes: Sequence[int], fold: int, run: Run
 ) -> list[Floats]:
     """Return the held rows' thresholds, their risks, each baseline's, and each size's scores."""
-    training, held = (
-        cohort.apart_from(plan == fold).inferred(run.threads),
-        cohort.rows(plan == fold),
-    )
+    training = cohort.apart_from(plan == fold).inferred(run.threads)
     model = finished(procedure.fit(training, replace(run, scratch=True)))
+    drawn, offset = thinned(training.cases, MOST_ROWS, run.seed)
+    train = training.sample(run.threads).rows(drawn, run.threads)
+    shift = offset + prevalence_shift(training.cases, procedure.prevalence)
+    held = cohort.rows(plan == fold)
     readings, rows = model.read(held.table)
-    inputs, (train, test) = model.encoded(readings), training.beside(held, run.threads)
-    shift = prevalence_shift(train.cases, procedure.prevalence)
+    inputs, test = model.encoded(readings), held.encoded_as(train.columns, run.threads)
     return [
         np.full(rows, model.threshold_),
         model.risks_from(inputs, rows),
