@@ -6,11 +6,16 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import polars as pl
 from harness import EVORISK, THREADS, one_hot, process, run_peer, show, timed
 from shapes import SHAPES, widened
 
 import evorisk
+from evorisk.columns.hints import Hints
+from evorisk.evolution.run import Run
+from evorisk.evolution.threads import one_blas_thread
+from evorisk.studies.cohort import Cohort
 
 READABLE = (evorisk.FormulaClassifier, evorisk.CSGPClassifier, evorisk.CSGAClassifier)
 PREDICT = (*EVORISK, "predict", "run/model.evorisk")
@@ -69,13 +74,21 @@ def growth(folder):
 def threads(folder):
     table = SHAPES["usual"]()
     X, y = table.drop("Class"), table["Class"]
+    sample = Cohort(X, y.to_numpy() == 1, np.arange(len(y)), Hints()).sample(1).encoded()
+
+    def whole(kind, n):
+        kind(random_state=0, n_jobs=n).fit(X, y)
+
+    def search(kind, n):
+        with one_blas_thread():
+            (kind().learn if kind in READABLE else kind().select)(sample, Run(0, n))
+
     for kind in (*READABLE, evorisk.GeneticSelector):
         kind(generations=1).fit(X[:500], y[:500])
-        turns = [
-            [timed(kind(random_state=0, n_jobs=n).fit, X, y)[1] for n in (1, 2)] for _ in range(2)
-        ]
-        one, two = map(min, zip(*turns, strict=True))
-        yield {"search": kind.__name__, "one thread": one, "two": two, "ratio": one / two}
+        for job in (whole, search):
+            turns = [[timed(job, kind, n)[1] for n in (1, 2)] for _ in range(3)]
+            one, two = map(min, zip(*turns, strict=True))
+            yield {"job": f"{kind.__name__}, {job.__name__}", "one thread": one, "ratio": one / two}
 
 
 if __name__ == "__main__":
