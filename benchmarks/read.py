@@ -3,11 +3,11 @@
 import argparse
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from harness import THREADS, timed
 
 import evorisk
 from evorisk.columns.inference import infer_columns
@@ -18,12 +18,6 @@ def examinations(rows):
     first, second = (evorisk.simulate(rows, seed=seed) for seed in (0, 1))
     more = second[:, 3:29].select(pl.all().name.suffix(" again"))
     return first.hstack(more).insert_column(0, pl.Series("ID", np.arange(rows)))
-
-
-def timed(job):
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
 
 
 def main():
@@ -43,9 +37,9 @@ def main():
             jobs = (
                 lambda reading=reading: pl.read_csv(path, **reading),
                 lambda: evorisk.read_table(path),
-                lambda: infer_columns(evorisk.read_table(path)),
+                lambda: infer_columns(evorisk.read_table(path), threads=THREADS),
             )
-            turns = [[timed(job) for job in jobs] for _ in range(5)]
+            turns = [[timed(job)[1] for job in jobs] for _ in range(5)]
             bare, read, typed = map(statistics.median, zip(*turns, strict=True))
             print(
                 f"{form}: polars {bare:.2f}; read_table {read:.2f} ({read / bare:.1f} times); "

@@ -34,5 +34,6 @@ SHAPES = {
     "usual": lambda: widened(57_967, 63),
     "wide": lambda: widened(2_000, 2_000),
     "text": lambda: wordy(20_000),
+    "tenth": lambda: widened(100_000, 63),
     "large": lambda: widened(1_000_000, 63),
 }

@@ -112,7 +112,7 @@ def test_python_reads_a_programs_text_to_the_same_values():
     names = [Phrase(name) for name in "abcd"]
     for program, values in finite_trees(2, inputs, 500):
         for row, expected in zip(inputs.T.tolist(), values, strict=True):
-            scope = dict(zip("abcd", row, strict=True), log=np.log, sqrt=np.sqrt)
+            scope = dict(zip("abcd", row, strict=True))
             scope |= {"log": lambda x: float(np.log(x * 1.0)), "sqrt": lambda x: x**0.5}
             assert eval(phrase(program, names).text, scope) == pytest.approx(expected, rel=1e-12)
 

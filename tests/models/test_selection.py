@@ -120,6 +120,12 @@ def test_the_planted_columns_are_found(settings):
     assert selector.history_["generation"].to_list() == list(range(13))
 
 
+def test_the_planted_columns_are_found_in_a_thinned_table(monkeypatch):
+    monkeypatch.setattr("evorisk.models.selection.selector.MOST_ROWS", 2_000)
+    selector = GeneticSelector(max_columns=3, generations=12, random_state=0)
+    assert selector.fit(*planted(20_000)).selected_ == ["x0", "x3", "x7"]
+
+
 def test_the_papers_algorithm_runs_a_hundred_generations_and_takes_the_last_ones_best():
     x, cases = planted()
     splits = list(StratifiedKFold(3).split(x, cases))

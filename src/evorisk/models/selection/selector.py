@@ -24,6 +24,7 @@ from evorisk.models.estimator import TableEstimator
 from evorisk.models.sample import Sample
 from evorisk.models.selection.genes import ALGORITHMS, Genome, Subset
 from evorisk.models.selection.selection import Selection
+from evorisk.models.thinning import MOST_ROWS, thinned
 from evorisk.tables.spelling import each_spelled, require_column
 
 if TYPE_CHECKING:
@@ -134,7 +135,12 @@ class GeneticSelector(SelectorMixin, TableEstimator):
         genome = self._genome(sample.columns, list(spans), forced)
         if genome is None:
             return Selection.of(sample.columns, forced, [], [])
-        judge = self._fitness(sample, run.seed, self.scoring or algorithm.scoring)
+        scoring = self.scoring or algorithm.scoring
+        # Another score may depend on the share of cases, and a splitter on the rows' positions.
+        is_default = scoring is None and self.estimator is None and isinstance(self.cv, Integral)
+        if is_default and len(sample.cases) > MOST_ROWS:
+            sample = sample.rows(thinned(sample.cases, MOST_ROWS, run.seed)[0])
+        judge = self._fitness(sample, run.seed, scoring)
         positions = [np.arange(span.start, span.stop) for span in spans.values()]
 
         @cache
