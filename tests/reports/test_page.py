@@ -131,6 +131,12 @@ def test_a_small_count_cannot_be_read_or_worked_out(counts, texts):
     assert masked(counts) == texts
 
 
+def test_the_page_says_when_the_baselines_had_only_some_rows(run, monkeypatch):
+    assert b"a random draw" not in report_page(run[0])
+    monkeypatch.setattr("evorisk.reports.performance.MOST_ROWS", 1_000)
+    assert b"a random draw of at most 1,000 training rows" in report_page(run[0])
+
+
 def test_a_model_of_no_terms_and_no_validation_still_gets_a_report(tmp_path):
     table = pl.DataFrame({"x": np.arange(200) // 2 % 10, "y": np.arange(200) % 2})
     for folds in (0, 2):

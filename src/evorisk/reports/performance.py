@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from evorisk.models.thinning import MOST_ROWS
 from evorisk.reports import masking
 from evorisk.reports.document import Block, Gallery, Grid, Plot
 from evorisk.reports.figures import performance as figures
@@ -75,10 +76,11 @@ def performance_blocks(results: Results) -> Iterator[Block]:
                 for n in _PAIRED
             ],
         )
+        drawn = f" Each was fitted on a random draw of at most {MOST_ROWS:,} training rows."
         yield (
             "Both are ridge regressions on all the columns, in the same folds and at the same "
             "threshold. The second has a restricted cubic spline in each measurement."
-        )
+        ) + drawn * (results.study.rows > MOST_ROWS)
     if summary.by_fold and not results.split_by:
         yield _strata_grid("By fold", "Fold", summary.by_fold)
 
