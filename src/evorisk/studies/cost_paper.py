@@ -39,6 +39,6 @@ def run_cost_study(
     models = []
     for arm in _ARMS:
         best = min(sweep.of(arm, sweep.best_cost), key=lambda trial: trial.training.cost)
-        models.append(arm.estimator(cohort, best.cost_ratio, best.seed, run.threads))
+        models.append(arm.estimator(cohort, best.cost_ratio, best.seed))
         cohort.apart_from(held_rows(cohort, TEST_SHARE, run.seed)).fit(models[-1], run.silent())
     return CostStudy(sweep, cast("CSGPClassifier", models[0]), cast("CSGAClassifier", models[1]))

@@ -82,7 +82,7 @@ def run_sweep(cohort: Cohort, study: Study, design: Design, store: Path | None, 
     ]
 
     def path_of(plan: Plan) -> Path | None:
-        settings = plan.estimator(cohort, threads=None).get_params()
+        settings = plan.estimator(cohort).get_params()
         return (
             store
             and store / f"{joblib.hash((context, plan.split_seed, plan.arm.method, settings))}.json"

@@ -27,10 +27,8 @@ class Arm:
     method: str
     settings: dict[str, Any]
 
-    def estimator(
-        self, cohort: Cohort, cost_ratio: float, seed: int, threads: int | None
-    ) -> RiskClassifier[Any]:
-        own = {"cost_ratio": cost_ratio, "random_state": seed, "n_jobs": threads}
+    def estimator(self, cohort: Cohort, cost_ratio: float, seed: int) -> RiskClassifier[Any]:
+        own = {"cost_ratio": cost_ratio, "random_state": seed}
         return CLASSIFIERS[self.method](**own, **vars(cohort.hints), **self.settings)
 
 
@@ -52,8 +50,8 @@ class Plan:
         )
         return self.arm.name, self.seed, self.cost_ratio * steers
 
-    def estimator(self, cohort: Cohort, threads: int | None) -> RiskClassifier[Any]:
-        return self.arm.estimator(cohort, self.cost_ratio, self.seed, threads)
+    def estimator(self, cohort: Cohort) -> RiskClassifier[Any]:
+        return self.arm.estimator(cohort, self.cost_ratio, self.seed)
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def held_rows(cohort: Cohort, holdout: float, seed: int) -> Flags:
 def run_trials(cohort: Cohort, holdout: float, plans: Sequence[Plan], run: Run) -> list[Trial]:
     """Fit once, and measure at each plan's cost. The plans have one `fit_key`."""
     first, history = plans[0], None
-    model, held = first.estimator(cohort, run.threads), held_rows(cohort, holdout, first.split_seed)
+    model, held = first.estimator(cohort), held_rows(cohort, holdout, first.split_seed)
     if isinstance(model, EvolvedClassifier):
         (train, test), risks = cohort.split(held, run.threads), np.empty(len(held))
         start, search = perf_counter(), model.search(train, replace(run, seed=first.seed))
