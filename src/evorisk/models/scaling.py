@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evorisk.arrays import Floats
+from evorisk.arrays import Flags, Floats, Integers
 from evorisk.columns.rounding import significant
 
 _CHUNK = 1_024  # rows, so that what is worked out from them stays in cache
@@ -38,6 +38,11 @@ def unit_series(series: Floats) -> Floats:
     """Centre each series and give it a length of 1, so that products are correlations."""
     centred = series - series.mean(axis=1, keepdims=True)
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300))
+
+
+def most_telling(table: Floats, cases: Flags | Floats, count: int) -> Integers:
+    """Return the inputs most related to the outcome, strongest first. `table` has z-scores."""
+    return np.argsort(-np.abs((cases - cases.mean()) @ table), kind="stable")[:count]
 
 
 def _spread(values: Floats) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.models.newton import fit_weights
-from evorisk.models.scaling import Scaling
+from evorisk.models.scaling import Scaling, most_telling
 from evorisk.scoring.splines import bends, knots_of
 
 KNOTS = 4
@@ -37,9 +37,8 @@ class Splines:
         (MacKay's rule). Of very many inputs, only the most telling are kept.
         """
         step = len(cases) // _SAMPLE + 1
-        some, outcomes = inputs[:, ::step], cases[::step] - cases[::step].mean()
-        strengths = np.abs(outcomes @ Scaling.of(some)(some))
-        chosen = np.argsort(-strengths, kind="stable")[:MOST_INPUTS]
+        some = inputs[:, ::step]
+        chosen = most_telling(Scaling.of(some)(some), cases[::step], MOST_INPUTS)
         scaling = Scaling.of(inputs[chosen])
         standard = scaling(some[chosen]).T
         varied = [

@@ -9,7 +9,7 @@ from sklearn.metrics import check_scoring
 
 from evorisk.arrays import Floats, Integers
 from evorisk.models.sample import Sample, Split
-from evorisk.models.scaling import Scaling
+from evorisk.models.scaling import Scaling, most_telling
 from evorisk.models.selection.tree import coded, split_of, tree_risks
 
 Fitness = Callable[[Integers], float]  # of the positions of some inputs; higher is better
@@ -103,11 +103,10 @@ def _ridge_error(train: Floats, test: Floats) -> Callable[[Integers], float]:
 
     The cost is cubic in the inputs, so of very many only the most telling in `train` count.
     """
-    strengths = np.abs((train[:, -1] - train[:, -1].mean()) @ train[:, :-2])
-    telling = np.sort(np.argsort(-strengths, kind="stable")[:_MOST_LINEAR])
+    telling = np.sort(most_telling(train[:, :-2], train[:, -1], _MOST_LINEAR))
     fitted, held = ((part := rows[:, [*telling, -2, -1]]).T @ part for rows in (train, test))
     fitted += np.diag([_RIDGE] * len(telling) + [0, 0])
-    places = np.full(len(strengths), -1)
+    places = np.full(train.shape[1] - 2, -1)
     places[telling] = np.arange(len(telling))
 
     def error(chosen: Integers) -> float:
