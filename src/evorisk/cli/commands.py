@@ -118,6 +118,9 @@ def scores() -> None:
 def fit(
     table: options.Table,
     target: Annotated[str, options.TARGET],
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The model's name in the report and the exports.")
+    ] = None,
     cost: options.Cost = "balanced",
     sensitivity: Annotated[
         float | None,
@@ -157,6 +160,7 @@ def fit(
         results = evorisk.fit(
             table,
             target=target,
+            title=title,
             cost=values.cost_ratio(cost),
             sensitivity=sensitivity,
             prevalence=prevalence,

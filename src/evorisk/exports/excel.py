@@ -52,9 +52,7 @@ class _Book:
     def write_patient(self) -> None:
         sheet, style, fields = self._sheets["Patient"], self._style, self._recipe.fields
         model, (risk, high, status) = self._recipe.model, map(self._single, self._recipe.answers)
-        sheet.write_string(
-            0, 0, f"Risk of {model.provenance_.outcome.title}", style(bold=True, font_size=15)
-        )
+        write_text(sheet, 0, 0, model.provenance_.heading, style(bold=True, font_size=15))
         sheet.write_string(1, 0, f"Fill in the yellow cells. {NO_DEVICE}", style(font_color=_GREY))
         limit = f"{100 * model.threshold_:.3g}%"
         answers = (

@@ -35,6 +35,7 @@ class Provenance:
     used_teacher : whether a formula's search fitted the teacher model, if that is known.
     incidence : the share of cases, where censoring or weights make it differ from the counts'.
     where : the condition that the fitted rows met, and so whom the model is for.
+    title : the name that its maker gave it.
     cut_from : the terms that a formula had before it was cut down to a smaller size.
     """
 
@@ -56,6 +57,12 @@ class Provenance:
     cut_from: int | None = None
     where: str | None = None
     incidence: float | None = None
+    title: str | None = None
+
+    @property
+    def heading(self) -> str:
+        """What a page about the model is called."""
+        return self.title or f"Risk of {self.outcome.title}"
 
     @property
     def assumed_prevalence(self) -> float:
@@ -78,4 +85,5 @@ class Provenance:
             state += f" Its risks assume that {self.assumed_prevalence:.1%} of people are cases."
         if self.where:
             state += f" It is only for people with {self.where}."
-        return f"The model was fitted on {cohort} ({self.outcome}). {state}"
+        name = f' "{self.title}"' if self.title else ""
+        return f"The model{name} was fitted on {cohort} ({self.outcome}). {state}"

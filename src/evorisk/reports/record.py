@@ -22,6 +22,7 @@ def to_json(results: Results) -> bytes:
     left_out = {"blank_outcome": study.blank_outcomes, "other": study.other_outcomes}
     record = {
         "method": model.method,
+        "title": facts.title,
         "version": facts.version,
         "table": study.source,
         "checksum": study.checksum,

@@ -41,9 +41,12 @@ def report_page(results: Results) -> bytes:
     subject = f"Evaluation of a {noun}" if results.transfer else f"Risk {noun}"
     if results.same_cohort:
         subject += " on rows that it seems to have been fitted on"
+    title = f"{subject}: {results.study.outcome.title}"
+    if name := results.model.provenance_.title:
+        title = f"{subject}: {name}" if results.transfer else name
     return render(
         "report.html",
-        title=f"{subject}: {results.study.outcome.title}",
+        title=title,
         results=results,
         overview=overview(results),
         sections=[section for section in sections if section.blocks],

@@ -80,6 +80,7 @@ class Provenance(format1.Provenance, kw_only=True):
     cut_from: int | None
     where: str | None = None
     incidence: float | None = None
+    title: str | None = None
 
 
 class Estimate(Struct):

@@ -56,6 +56,7 @@ def fit(
     table: Table,
     *,
     target: str,
+    title: str | None = None,
     cost: float | str = "balanced",
     sensitivity: float | None = None,
     prevalence: float | None = None,
@@ -89,6 +90,8 @@ def fit(
     table : path, pandas or polars frame, or what `open_table` returns
     target : str
         The outcome's column.
+    title : str, optional
+        The model's name in the report and in every export. It can say whom the model is for.
     cost : float or "balanced"
         How many false alarms one missed case costs.
     sensitivity : float, optional
@@ -153,6 +156,7 @@ def fit(
         seed=seed,
         threads=threads,
         simulated=simulated,
+        title=title,
     )
     return run_fit(
         spec,
@@ -227,6 +231,7 @@ def run_fit(
         interrupted=interrupted and validation is None,
         outcome=study.outcome,
         where=study.where,
+        title=" ".join((spec.title or "").split()) or None,
         id_column=study.id_column,
         keys=prepared.keys,
         validation=validation.model.metrics if validation else None,

@@ -18,6 +18,7 @@ from evorisk.workflows.specs.table import Spec
 
 FOLDS = 5
 MOST_REFITS = 10_000
+LONGEST_TITLE = 200
 PriceList = Prices | str | PathLike[str]
 PlainPrices = dict[str, Any] | str | None
 # These have options of their own.
@@ -61,6 +62,7 @@ class FitSpec(RunSpec, frozen=True, kw_only=True, tag="fit"):
     bootstrap: int = 0
     against: tuple[str, ...] = ()
     simulated: bool = False
+    title: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -72,6 +74,10 @@ class FitSpec(RunSpec, frozen=True, kw_only=True, tag="fit"):
         if self.sensitivity is not None and self.cost != "balanced":
             raise InputError("Give ", Option("cost"), " or ", Option("sensitivity"), ", not both.")
         self._check_validation()
+        if self.title is not None and not (
+            isinstance(self.title, str) and len(self.title) <= LONGEST_TITLE
+        ):
+            raise InputError(Option("title"), f" must be text of at most {LONGEST_TITLE} letters.")
 
     def _check_validation(self) -> None:
         check_whole(Option("folds"), self.folds, 0)
