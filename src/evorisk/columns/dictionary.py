@@ -86,7 +86,8 @@ def with_dictionary(
             is_used, kind = _use(entry), _kind(entry)
             described[name] = _description(entry, hints, hints.description(name), model_columns)
         except InputError as error:
-            raise InputError(_OPTION, f', in the row of "{name}": ', *error.parts) from error
+            place = f', in the row of "{name}": '
+            raise InputError(_OPTION, place, *error.parts, column=name) from error
         if kind:
             described[name] = replace(
                 described[name],

@@ -65,7 +65,7 @@ def _as_words(reading: Reading) -> Reading:
     return replace(reading, words=["no", "yes"], codes=codes)
 
 
-def _fitted_levels(column: Column) -> tuple[str, ...]:
+def fitted_levels(column: Column) -> tuple[str, ...]:
     """A model may have taken yes and no, or any codes, as numbers."""
     if column.kind == "category":
         return column.levels
@@ -77,7 +77,7 @@ def _respellings(column: Column, words: list[str]) -> dict[str, str]:
     """Map each word that the model does not know to the one level that means the same."""
     if (known := column.measurement) is None:
         return {}
-    levels = _fitted_levels(column)
+    levels = fitted_levels(column)
     meanings = Counter(map(known.level, levels))
     by_meaning = {
         known.level(level): level for level in levels if meanings[known.level(level)] == 1
@@ -96,7 +96,7 @@ def _require_meanings(column: Column, own: Column, words: list[str], is_named: b
     """Ask about codes, unless they stand under the model's own header and are the model's."""
     if (known := column.measurement) is None or not words:
         return
-    levels = _fitted_levels(column)
+    levels = fitted_levels(column)
     fitted = {key(text) for text in (*levels, *dict(column.meanings))}
     is_known = any(key(word) in fitted for word in words)
     if column.kind != "category" and is_named:

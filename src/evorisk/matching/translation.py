@@ -5,7 +5,7 @@ if it is certain, and each is put into words. A column that is already as the mo
 alone, and one that cannot be found is left for the model to name.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,8 +30,17 @@ _YEAR = 2000  # of the examination, where two dates must stand for an age
 
 @dataclass(frozen=True)
 class Translation:
-    steps: tuple[Step, ...]
-    questions: tuple[UncertainError, ...]
+    """`found` has each of the model's columns that needs a step, or the user's answer."""
+
+    found: Mapping[str, Step | UncertainError]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for step in self.found.values() if isinstance(step, Step)]
+
+    @property
+    def questions(self) -> list[UncertainError]:
+        return [asked for asked in self.found.values() if isinstance(asked, UncertainError)]
 
     @property
     def words(self) -> list[str]:
@@ -61,14 +70,15 @@ def translation(fitted: Sequence[Column], used: Collection[str], finder: Finder)
 
 
 def _translation(fitted: Sequence[Column], used: Collection[str], finder: Finder) -> Translation:
-    steps, questions = [], []
+    found: dict[str, Step | UncertainError] = {}
     for column in fitted:
         if column.name in used:
             try:
-                steps.append(_step(column, fitted, used, finder))
+                if step := _step(column, fitted, used, finder):
+                    found[column.name] = step
             except UncertainError as question:
-                questions.append(question)
-    return Translation(tuple(filter(None, steps)), tuple(questions))
+                found[column.name] = question
+    return Translation(found)
 
 
 def is_available(column: Column, fitted: Sequence[Column], finder: Finder) -> bool:

@@ -235,7 +235,7 @@ class RiskClassifier(ClassifierMixin, TableEstimator, Generic[Model]):
     ) -> Translation:
         """Settle how a table gives each column that the model uses. An array needs nothing."""
         if (names := column_names(X)) is None or not hasattr(self, "feature_names_in_"):
-            return Translation((), ())
+            return Translation({})
         kept = [found for name in each_spelled(trust) if (found := find_column(name, names))]
         finder = Finder(X, replace(hints, keep=kept), unusable)
         return translation(self.columns_, self.importance_, finder)

@@ -56,11 +56,11 @@ def run_audit(
     output = output_file(out, force, inputs={"table": source.table, **spec.table.files})
     prepared = source.prepared(spec.table)
     if suffix:
-        output.write(dictionary_file(_entries(prepared), suffix))
+        output.write(dictionary_file(dictionary_entries(prepared), suffix))
     return prepared.audit
 
 
-def _entries(prepared: Prepared) -> Iterator[Entry]:
+def dictionary_entries(prepared: Prepared) -> Iterator[Entry]:
     """A column that the audit asks about is left open, so that the dictionary answers nothing."""
     columns = {column.name: column for column in prepared.columns}
     asked = {
