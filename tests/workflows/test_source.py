@@ -4,7 +4,7 @@ from unittest.mock import Mock
 import pytest
 
 import evorisk
-from evorisk.workflows.intake import source
+from evorisk.workflows.intake import preparation, source
 
 QUICK = {"target": "Class", "method": "csgp", "settings": {"generations": 2}, "folds": 2}
 
@@ -19,9 +19,10 @@ def path(exams, tmp_path):
 @pytest.fixture
 def counts(monkeypatch):
     """Return how often a file has been read, and how often audited."""
-    spies = {name: Mock(wraps=getattr(source, name)) for name in ("read_sheet", "prepare")}
+    homes = {"read_sheet": source, "prepare": preparation}
+    spies = {name: Mock(wraps=getattr(home, name)) for name, home in homes.items()}
     for name, spy in spies.items():
-        monkeypatch.setattr(source, name, spy)
+        monkeypatch.setattr(homes[name], name, spy)
     return lambda: tuple(spy.call_count for spy in spies.values())
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from importlib import import_module
-from importlib.metadata import version
 from typing import Annotated, Any
 
 from typer import Option
@@ -44,6 +43,8 @@ def _connected(address: str, allow_unencrypted: bool) -> Iterator[None]:
         raise InputError(
             '--cluster needs Dask. In evorisk\'s folder: pip install ".[cluster]"'
         ) from None
+    from importlib.metadata import version
+
     from evorisk.runtime.cluster import ALLOW_UNENCRYPTED, check_address, check_cluster
 
     with ExitStack() as stack:

@@ -81,7 +81,7 @@ def evaluate(
 
 def show(model: options.Model, size: options.Size = None) -> None:
     """Print a model and the columns that it needs."""
-    printing.print_description(evorisk.show(evorisk.load(model, size=size)))
+    printing.print_description(evorisk.show(model, size=size))
 
 
 def predict(

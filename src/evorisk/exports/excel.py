@@ -16,7 +16,6 @@ from evorisk.exports.steps import Step
 from evorisk.tables.spelling import tidy
 from evorisk.tables.writing import write_text
 
-MOST_ROWS = 10_000
 _LONGEST = 8_192  # letters in a formula
 _FIRST_FIELD = 7  # the row of the sheet for one patient
 _PASTED = "Table!$D:$AMJ"

@@ -9,7 +9,7 @@ from typing import Any
 from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, Kind, UnitRange, all_inputs
 from evorisk.columns.measurements.body import weight_check
-from evorisk.models.classifier import RiskClassifier
+from evorisk.models.risk_model import RiskModel
 from evorisk.models.wording import blank_texts, codes_text
 from evorisk.prediction.assessment import blank_marks
 from evorisk.prediction.notes import unit_question
@@ -96,7 +96,7 @@ class Field:
         return f"{_FORMS[self.kind]}, or {words}" if words else _FORMS[self.kind]
 
 
-def fields_of(model: RiskClassifier[Any]) -> list[Field]:
+def fields_of(model: RiskModel[Any]) -> list[Field]:
     by_name = {column.name: column for column in model.columns_}
     marked = blank_marks(model)
     columns = [by_name[name] for name in model.required_columns_]
@@ -115,12 +115,12 @@ def fields_of(model: RiskClassifier[Any]) -> list[Field]:
     return fields
 
 
-def header(model: RiskClassifier[Any]) -> list[str]:
+def header(model: RiskModel[Any]) -> list[str]:
     """Return lines for a comment, in which users' text holds no line break or other control."""
     return [line for text in _paragraphs(model) for line in textwrap.wrap(text, 96)]
 
 
-def _paragraphs(model: RiskClassifier[Any]) -> Iterator[str]:
+def _paragraphs(model: RiskModel[Any]) -> Iterator[str]:
     facts = model.provenance_
     yield f"A risk model from evorisk {facts.version}. {NO_DEVICE}"
     yield printable(str(facts))

@@ -31,7 +31,7 @@ from evorisk.expressions.programs import Program, fold
 from evorisk.glm.monotone import Calibration
 from evorisk.glm.odds import MOST_LOG_HAZARD
 from evorisk.models.additive import AdditiveModel, Hazard, Logit, PointTable
-from evorisk.models.classifier import RiskClassifier
+from evorisk.models.risk_model import RiskModel
 from evorisk.prediction.assessment import raising_sides
 from evorisk.prediction.statuses import (
     MOST_UNUSUAL,
@@ -57,7 +57,7 @@ class Recipe:
     answers : `risk`, `high_risk` and `status`.
     """
 
-    model: RiskClassifier[Any]
+    model: RiskModel[Any]
     additive: AdditiveModel
     fields: list[Field]
     reads: dict[str, Read]
@@ -78,7 +78,7 @@ class Recipe:
         return list(dict.fromkeys(w for w in found if isinstance(w, Words) and w.name))
 
 
-def recipe_of(model: RiskClassifier[Any], additive: AdditiveModel) -> Recipe:
+def recipe_of(model: RiskModel[Any], additive: AdditiveModel) -> Recipe:
     model.require_disease()
     by_name = {column.name: column for column in model.columns_}
     cells = {name: Cell(index) for index, name in enumerate(model.required_columns_)}
@@ -127,7 +127,7 @@ def _beside_bmi(check: WeightCheck, weight: Read, bmi: Read) -> Read:
 
 
 def _filled(
-    model: RiskClassifier[Any], reads: dict[str, Read], inputs: dict[int, Step]
+    model: RiskModel[Any], reads: dict[str, Read], inputs: dict[int, Step]
 ) -> dict[int, Step]:
     """Return each input that has a fill of the model's own, with that in place of a blank."""
     entries, steps = all_inputs(model.columns_), {}
@@ -191,7 +191,7 @@ def _interpolated(calibration: Calibration, value: Step) -> Expression:
     return cases(branches, points[-1][1])
 
 
-def _is_alarming(model: RiskClassifier[Any], reads: dict[str, Read]) -> Expression:
+def _is_alarming(model: RiskModel[Any], reads: dict[str, Read]) -> Expression:
     sides, conditions = raising_sides(model), []
     for found in reads.values():
         for quantity, value in found.values.items():
@@ -206,7 +206,7 @@ def _is_alarming(model: RiskClassifier[Any], reads: dict[str, Read]) -> Expressi
     return either(*conditions)
 
 
-def _is_lacking(model: RiskClassifier[Any], reads: dict[str, Read]) -> Expression:
+def _is_lacking(model: RiskModel[Any], reads: dict[str, Read]) -> Expression:
     def blank_total(name: str, weights: dict[str, float]) -> Step:
         blanks = [indicator(reads[column].blank) for column in weights]
         return Step(name, _sum(0.0, list(weights.values()), blanks))
@@ -229,7 +229,7 @@ def _is_lacking(model: RiskClassifier[Any], reads: dict[str, Read]) -> Expressio
     )
 
 
-def _status(model: RiskClassifier[Any], reads: dict[str, Read]) -> Expression:
+def _status(model: RiskModel[Any], reads: dict[str, Read]) -> Expression:
     outside = (found.outside for found in reads.values() if found.outside.expression is not False)
     doubtful = (r.doubtful for r in reads.values() if r.doubtful.expression is not False)
     branches = (

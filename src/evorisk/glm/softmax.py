@@ -6,8 +6,6 @@ import numpy as np
 
 from evorisk.arrays import Flags, Floats
 from evorisk.columns.rounding import significant
-from evorisk.glm.loss import LogisticLoss
-from evorisk.glm.newton import fit_signed
 from evorisk.glm.scaling import Scaling
 
 _RIDGE = 0.2
@@ -25,6 +23,9 @@ class Softmax:
         A model gets no weight below zero: that would be a bet on its being wrong, and chance
         alone suggests such a bet where a fold's mean runs against the rows left out of it.
         """
+        from evorisk.glm.loss import LogisticLoss  # Only fitting loads SciPy.
+        from evorisk.glm.newton import fit_signed
+
         scaling = Scaling.of(scores)
         design = np.vstack([np.ones(len(cases)), scaling(scores).T])
         start, signs = np.zeros(len(design)), np.arange(len(design)).clip(0, 1.0)

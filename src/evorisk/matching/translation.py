@@ -7,7 +7,7 @@ alone, and one that cannot be found is left for the model to name.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
@@ -16,16 +16,27 @@ from evorisk.catalogue.lookup import Catalogue
 from evorisk.columns.column import Column, needed_with
 from evorisk.columns.hints import Hints
 from evorisk.columns.measurements.recognition import with_meanings
-from evorisk.errors import InputError, listed
+from evorisk.errors import Command, InputError, Option, listed
 from evorisk.matching.finding import Finder
 from evorisk.matching.levels import level_step
 from evorisk.matching.numbers import named_source, number_step
 from evorisk.matching.questions import UncertainError
 from evorisk.matching.source import Source, cells_of
 from evorisk.matching.step import Step, step_words, with_words
-from evorisk.tables.spelling import find_column
+from evorisk.tables.frames import column_names
+from evorisk.tables.spelling import each_spelled, find_column
 
 _YEAR = 2000  # of the examination, where two dates must stand for an age
+
+
+class Fit(Protocol):
+    """What matching needs of a fitted model."""
+
+    columns_: tuple[Column, ...]
+    importance_: dict[str, float]
+
+    @property
+    def has_names(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -59,14 +70,41 @@ def hints_for(fitted: Sequence[Column]) -> Hints:
     return Hints(catalogue=Catalogue(c.measurement for c in fitted if c.measurement))
 
 
-def translation(fitted: Sequence[Column], used: Collection[str], finder: Finder) -> Translation:
-    """Find the `used` ones of the columns that a model was `fitted` on.
+def translation(
+    model: Fit,
+    table: Any,
+    hints: Hints,
+    trust: Collection[str] = (),
+    unusable: Collection[str] = (),
+) -> Translation:
+    """Settle how a table gives each column that the model uses. An array needs nothing.
 
     One column that is surely in another unit bears on the rest, which are then looked at again.
     """
-    found = _translation(fitted, used, finder)
+    if (names := column_names(table)) is None or not model.has_names:
+        return Translation({})
+    kept = [own for name in each_spelled(trust) if (own := find_column(name, names))]
+    finder = Finder(table, replace(hints, keep=kept), unusable)
+    found = _translation(model.columns_, model.importance_, finder)
     finder.is_foreign = any(step.converts for step in found.steps)
-    return _translation(fitted, used, finder) if finder.is_foreign else found
+    return _translation(model.columns_, model.importance_, finder) if finder.is_foreign else found
+
+
+def in_own_terms(model: Fit, table: Any, trust: Collection[str] = ()) -> tuple[Any, list[str]]:
+    """Return a table with the model's names, units and levels, and the steps that it took."""
+    table = table.collect() if isinstance(table, pl.LazyFrame) else table
+    found = translation(model, table, hints_for(model.columns_), trust)
+    if found.questions:
+        questions = " ".join(question.question for question in found.questions)
+        raise InputError(
+            f"It is not certain how to read this table. {questions} Change the table, or give ",
+            Command("predict"),
+            " a ",
+            Option("dictionary"),
+            ".",
+            column=found.questions[0].column,
+        )
+    return found.apply(table), found.words
 
 
 def _translation(fitted: Sequence[Column], used: Collection[str], finder: Finder) -> Translation:

@@ -1,8 +1,7 @@
 """What every evorisk estimator shares: it is fitted on a raw table, and finds columns by name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from copy import copy
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from numbers import Integral
@@ -16,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import (
     check_array,
     check_consistent_length,
+    check_is_fitted,
     check_random_state,
     column_or_1d,
     validate_data,
@@ -25,9 +25,10 @@ from evorisk.arrays import Flags
 from evorisk.columns.hints import Hints
 from evorisk.columns.identifiers.detection import find_identifiers, key_columns
 from evorisk.columns.inference import infer_columns
-from evorisk.errors import InputError, NotFoundError, Setting, listed, suggestion
+from evorisk.errors import InputError, Setting, listed
 from evorisk.learning.hazards import as_plain_cases
 from evorisk.learning.sample import RawSample, Sample
+from evorisk.models.fitted import Fitted
 from evorisk.models.parameters import Rules, between, by_column, kinds, optional
 from evorisk.models.provenance import Provenance
 from evorisk.outcomes.arguments import followed, weighted
@@ -38,11 +39,10 @@ from evorisk.outcomes.timing import Timing
 from evorisk.runtime.run import Run
 from evorisk.runtime.threads import one_blas_thread, thread_count
 from evorisk.tables.frames import as_frame, column_names
-from evorisk.tables.layout import by_header
-from evorisk.tables.spelling import find_column, folded, spelled
+from evorisk.tables.spelling import folded, spelled
 
 
-class TableEstimator(BaseEstimator, ABC):
+class TableEstimator(Fitted, BaseEstimator, ABC):
     """An estimator of a binary outcome from a table with blanks and text."""
 
     # What each parameter may be. A subclass adds its own.
@@ -59,7 +59,6 @@ class TableEstimator(BaseEstimator, ABC):
     keep: Collection[str] | None
     random_state: Any
     n_jobs: int | None
-    provenance_: Provenance
 
     def fit(
         self,
@@ -108,12 +107,6 @@ class TableEstimator(BaseEstimator, ABC):
         """Refuse a parameter that no table could make right. Fitting does this first."""
         for name, rule in self.rules.items():
             rule(Setting(name), getattr(self, name))
-
-    def with_provenance(self, **facts: Any) -> Self:
-        """Return a copy that records these facts of where it came from."""
-        other = copy(self)
-        other.provenance_ = replace(self.provenance_, **facts)
-        return other
 
     def _fit_sample(self, sample: RawSample, run: Run) -> Self:
         seed = self.random_state
@@ -164,10 +157,6 @@ class TableEstimator(BaseEstimator, ABC):
         """Say whether a wrong guess at which label is the disease would be harmless."""
         return True
 
-    @property
-    def _case_index(self) -> int:
-        return int(self.classes_[1] == self.pos_label_)
-
     def _sample(self, X: Any, y: Any, groups: Any, threads: int) -> RawSample:
         """Learn how to read the table, and set the classes."""
         X = self._checked(X)
@@ -209,44 +198,14 @@ class TableEstimator(BaseEstimator, ABC):
             raise InputError(f"Say with pos_label which of {labels} is the disease.")
         return np.asarray(y == self.pos_label_)
 
-    def _checked(self, X: Any) -> Any:
-        if isinstance(X, list | tuple) and len(X) and np.asarray(X).dtype.kind == "U":
-            X = np.array(X, object)
-        if isinstance(X, pl.LazyFrame):
-            X = X.collect()
-        if hasattr(X, "columns"):
-            if not min(X.shape):
-                raise InputError("The table has no rows, or no columns.")
-            return X
+    def _check_fitted(self) -> None:
+        check_is_fitted(self)
+
+    def _checked_array(self, X: Any) -> Any:
         return check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
 
-    def _located(self, X: Any, wanted: Sequence[str]) -> tuple[Any, dict[str, int]]:
-        """Return the table and where the wanted columns are: by name if they have names."""
-        X = self._checked(X)
-        if (names := column_names(X)) is None or not hasattr(self, "feature_names_in_"):
-            validate_data(self, X, reset=False, skip_check_array=True)
-            fitted = [column.name for column in self.columns_]
-            return X, {name: fitted.index(name) for name in wanted}
-        found = {name: find_column(name, names) for name in wanted}
-        if lacking := [name for name, column in found.items() if column is None]:
-            spare = [name for name in names if name not in self.feature_names_in_]
-            hint = suggestion(lacking[0], spare, otherwise="")
-            raise NotFoundError(
-                f"The table lacks {listed(lacking)}, which the model uses. "
-                f"{hint or 'Add each column with its values, or fit a model without it.'}",
-                column=lacking[0] if len(lacking) == 1 else None,
-            )
-        is_pandas = hasattr(X, "iloc")
-        here = by_header(names, from_pandas=is_pandas)
-        then = by_header(self.feature_names_in_.tolist(), from_pandas=is_pandas)
-        for name in wanted:
-            if len(alike := here[folded(name)]) > len(then[folded(name)]):
-                raise InputError(
-                    f'The model uses "{name}", and {len(alike)} columns of the table have that '
-                    f"header: {listed(alike)}. Remove or rename those that are not meant.",
-                    column=name,
-                )
-        return X, {name: names.index(column) for name, column in found.items() if column}
+    def _check_width(self, X: Any) -> None:
+        validate_data(self, X, reset=False, skip_check_array=True)
 
 
 def _as_series(groups: Any) -> pl.Series:

@@ -1,19 +1,14 @@
-"""What the classifiers whose model is a sum of terms share."""
+"""A fitted model that is a sum of terms."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeVar
 
-import numpy as np
-
 from evorisk.arrays import Floats, Inputs
 from evorisk.columns.column import Column, all_inputs, input_spans
 from evorisk.columns.reading import Reading
-from evorisk.expressions.programs import evaluate
 from evorisk.learning.fills import Fills, filled
-from evorisk.learning.importance import importance_of
-from evorisk.learning.sample import Sample
 from evorisk.models.additive import AdditiveModel
-from evorisk.models.classifier import Rescalable, RiskClassifier
+from evorisk.models.risk_model import Rescalable, RiskModel
 
 
 class Readable(Rescalable, Protocol):
@@ -37,8 +32,8 @@ class Readable(Rescalable, Protocol):
 Model = TypeVar("Model", bound=Readable)
 
 
-class ReadableClassifier(RiskClassifier[Model]):
-    """A classifier that can be explained term by term, and exported."""
+class ReadableModel(RiskModel[Model]):
+    """A model that can be explained term by term, and exported."""
 
     @property
     def additive_(self) -> AdditiveModel:
@@ -65,22 +60,6 @@ class ReadableClassifier(RiskClassifier[Model]):
 
     def risks_from(self, inputs: Inputs, rows: int) -> Floats:
         return self.model_.risks(inputs, rows)
-
-    def sizes_to_validate(self) -> list[int]:
-        return list(range(len(self.additive_.terms) + 1))
-
-    def scores_by_size(self, sizes: Sequence[int], train: Sample, test: Sample) -> list[Floats]:
-        """Keep the terms that vary the most on the `train` rows, with no refit."""
-        terms = sorted(
-            self.additive_.terms,
-            key=lambda term: -abs(term.weight) * evaluate(term.program, train.inputs).std(),
-        )
-        values = [term.weight * evaluate(term.program, test.inputs) for term in terms]
-        return [sum(values[:size], np.zeros(len(test.target))) for size in sizes]
-
-    def _importance(self, model: Model, sample: Sample) -> dict[str, float]:
-        used = self.columns_read(model, sample.columns)
-        return importance_of(model.log_odds, sample, [c for c in sample.columns if c.name in used])
 
     def _lines(self) -> list[str]:
         return self.model_.lines(self.columns_, self.threshold_)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.special import chdtr
 
 from evorisk.arrays import Integers
 from evorisk.columns.column import FEWEST, Column, needed_with
@@ -41,6 +40,8 @@ class Fingerprint:
 
     def matches(self, columns: Sequence[Column], table: pl.DataFrame) -> bool:
         """Say whether these rows fill the bins too much as the fitted ones did to be others."""
+        from scipy.special import chdtr  # Every model holds a fingerprint, and few are compared.
+
         both = np.array([self.counts, _counts(columns, self.columns, table, len(self.counts))])
         both = both[:, both.any(axis=0)]
         expected = np.outer(both.sum(axis=1), both.sum(axis=0)) / both.sum()

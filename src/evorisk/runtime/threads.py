@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import joblib
 from threadpoolctl import threadpool_limits
 
 
 def thread_count(n_jobs: int | None) -> int:
     """Read `n_jobs` as scikit-learn does, except that None means every usable core."""
+    import joblib  # It is slow to load, and a prediction has no need of it.
+
     cores: int = joblib.cpu_count()
     if n_jobs is None:
         return cores

@@ -17,7 +17,7 @@ from evorisk.expressions.programs import (
 from evorisk.learning.fills import Estimate, Fill, Fills, marks_of
 from evorisk.models.additive import Hazard, Logit, Term
 from evorisk.models.formula.formula import Formula
-from evorisk.models.readable import ReadableClassifier
+from evorisk.models.readable import ReadableModel
 from evorisk.storage import format1, format2
 from evorisk.storage.conversion import stored_as
 
@@ -38,7 +38,7 @@ def restore_formula(stored: format2.Formula, columns: Sequence[Column]) -> Formu
     fills = restore_fills(stored.fills, read, columns)
     link = Hazard() if stored.link == "hazard" else Logit()
     formula = Formula(stored.intercept, terms, stored.importance, stored.log_loss, fills, link)
-    if ReadableClassifier.columns_read(formula, columns) != set(stored.importance):
+    if ReadableModel.columns_read(formula, columns) != set(stored.importance):
         raise ValueError("its terms and its list of columns disagree")
     return formula
 

@@ -8,7 +8,6 @@ from evorisk.expressions.programs import inputs_of
 from evorisk.glm.monotone import Calibration
 from evorisk.glm.softmax import Softmax
 from evorisk.learning.sample import Scorer
-from evorisk.learning.sklearn_models import SklearnModel
 from evorisk.models.cnn.layers import Network
 from evorisk.models.csga.card import Line, Scorecard
 from evorisk.models.csgp.tree import Tree
@@ -56,7 +55,7 @@ def store_scorer(scorer: Scorer, store_array: StoreArray) -> format2.Scorer:
                 for fold in scorer.folds
             ]
             return format2.Stack(scorer.names, folds, stored_as(format1.Softmax, scorer.layer))
-    name = type(scorer.estimator if isinstance(scorer, SklearnModel) else scorer).__name__
+    name = type(getattr(scorer, "estimator", scorer)).__name__
     raise InputError(
         f"The learner {name} cannot be saved: it would need a pickle, and may hold patients' rows. "
         'Use "formula", "cnn" and "svm".'

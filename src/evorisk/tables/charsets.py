@@ -4,8 +4,6 @@ import codecs
 import re
 from itertools import filterfalse, islice
 
-import chardet
-
 from evorisk.errors import InputError, Option
 
 EXAMINED_BYTES = 16 * 2**20
@@ -51,6 +49,10 @@ def encoding_of(data: bytes, given: str | None = None) -> str:
     declared = _DECLARATION.search(data[:4_096])
     is_whole = declared or data.find(b"\0", 0, EXAMINED_BYTES) >= 0
     sample = data if is_whole else _sample(data)
+    if not sample:
+        return "utf-8"
+    import chardet  # It is slow to load, and most files are ASCII.
+
     by_signs = [name for name, signs in _SIGNS.items() if not is_whole and signs.fullmatch(sample)]
     found = chardet.detect(
         sample,

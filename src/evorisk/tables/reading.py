@@ -1,4 +1,4 @@
-"""Opens a table in any format that evorisk reads."""
+"""Opens a table in any format that evorisk reads. A format's libraries load when it is met."""
 
 import gzip
 import io
@@ -19,8 +19,6 @@ from evorisk.tables.arff import read_arff
 from evorisk.tables.delimited import find_dialect, read_delimited
 from evorisk.tables.numbers import decode_numbers
 from evorisk.tables.spelling import tidy
-from evorisk.tables.workbooks.books import is_workbook, read_workbook
-from evorisk.tables.workbooks.markup import read_markup
 
 PARQUET = (".parquet", ".pq")
 DECIMALS = (None, ".", ",")
@@ -98,6 +96,8 @@ def read_sheet(
         kind = format_of(data, suffix)
         _check_options(kind, sheet, encoding)
         if kind == "workbook":
+            from evorisk.tables.workbooks.books import read_workbook
+
             cells = read_workbook(data, sheet, header)
         elif kind == "statistical":
             cells = statistical.read_statistical(data, suffix, encoding)
@@ -109,6 +109,8 @@ def read_sheet(
             if kind == "delimited":
                 cells = read_delimited(data, find_dialect(data, header), decimal, text)
                 return checked(cells._replace(encoding=stated))
+            from evorisk.tables.workbooks.markup import read_markup
+
             cells = read_arff(data.decode()) if kind == "arff" else read_markup(data, sheet, header)
             cells = cells._replace(encoding=stated)
         return checked(cells._replace(table=decode_numbers(cells.table, decimal, text)))
@@ -172,7 +174,7 @@ def _unpacked(path: Path) -> tuple[bytes, str]:
     if suffix != ".zip" and not data.startswith(_ZIP):
         return data, suffix
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if is_workbook(archive):
+        if _is_workbook(archive):
             return data, ".xlsx"
         members = [
             member
@@ -186,6 +188,10 @@ def _unpacked(path: Path) -> tuple[bytes, str]:
             raise InputError("it has a password. Unpack the table.")
         limits.check_bytes(members[0].file_size)
         return archive.read(members[0]), PurePosixPath(members[0].filename).suffix.lower()
+
+
+def _is_workbook(archive: zipfile.ZipFile) -> bool:
+    return bool({"content.xml", "[content_types].xml"} & set(map(str.lower, archive.namelist())))
 
 
 def parquet_shape(scan: pl.LazyFrame) -> tuple[int, int]:

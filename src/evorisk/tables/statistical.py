@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
-import pyreadstat
 
 from evorisk.errors import InputError
 from evorisk.tables import charsets, epochs, layout, limits
 from evorisk.tables.answers import means_no_answer
 from evorisk.tables.spelling import spelled, tidy
 
-_READERS: dict[str, tuple[Any, epochs.Formats]] = {
-    ".dta": (pyreadstat.read_dta, epochs.STATA),
-    ".sas7bdat": (pyreadstat.read_sas7bdat, epochs.SAS),
-    ".sav": (pyreadstat.read_sav, epochs.SPSS),
-    ".xpt": (pyreadstat.read_xport, epochs.SAS),
-    ".zsav": (pyreadstat.read_sav, epochs.SPSS),
+_READERS: dict[str, tuple[str, epochs.Formats]] = {
+    ".dta": ("read_dta", epochs.STATA),
+    ".sas7bdat": ("read_sas7bdat", epochs.SAS),
+    ".sav": ("read_sav", epochs.SPSS),
+    ".xpt": ("read_xport", epochs.SAS),
+    ".zsav": ("read_sav", epochs.SPSS),
 }
 SUFFIXES = tuple(_READERS)
 _UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
@@ -56,7 +55,9 @@ def read_statistical(data: bytes, suffix: str, encoding: str | None) -> layout.S
 
 
 def _read(data: bytes, suffix: str, encoding: str | None) -> tuple[pl.DataFrame, Any]:
-    read = _READERS[suffix][0]
+    import pyreadstat
+
+    read = getattr(pyreadstat, _READERS[suffix][0])
     name = encoding and encoding.removesuffix("-sig").replace("_", "-")  # as iconv spells it
     options = {"encoding": name, "disable_datetime_conversion": True}
     try:

@@ -34,9 +34,10 @@ from evorisk.validation.performance import summarise
 from evorisk.validation.results import Results
 from evorisk.validation.shift import shifts
 from evorisk.workflows.fitting import REPORTS
+from evorisk.workflows.intake.contents import Contents
 from evorisk.workflows.intake.descriptions import table_hints
 from evorisk.workflows.intake.enrolment import study_of, subgroups_of
-from evorisk.workflows.intake.preparation import Contents, Prepared, prepare
+from evorisk.workflows.intake.preparation import Prepared, prepare
 from evorisk.workflows.intake.source import Source, Table
 from evorisk.workflows.intake.translating import DRAFT, translation_of
 from evorisk.workflows.scoring import SavedPredictions, risks_of_scores

@@ -10,8 +10,9 @@ import polars as pl
 from evorisk.columns.column import usual_inputs
 from evorisk.errors import InputError
 from evorisk.expressions.programs import evaluate
+from evorisk.matching.translation import in_own_terms
 from evorisk.prediction.reasons import column_effects, value_texts
-from evorisk.storage.model_file import Saved, opened
+from evorisk.storage.opening import Usable, fitted_model
 from evorisk.tables.spelling import spelled
 
 
@@ -36,7 +37,7 @@ class Explanation:
     columns: pl.DataFrame
 
 
-def explain(model: Saved, patient: Mapping[str, Any] | Any) -> Explanation:
+def explain(model: Usable, patient: Mapping[str, Any] | Any) -> Explanation:
     """Give each term's and each column's share of one patient's risk.
 
     Parameters
@@ -52,13 +53,13 @@ def explain(model: Saved, patient: Mapping[str, Any] | Any) -> Explanation:
     >>> evorisk.explain(model, table.row(0, named=True)).terms.columns
     ['term', 'weight', 'value', 'usual', 'effect', 'share']
     """
-    model = opened(model)
+    model = fitted_model(model)
     model.require_disease()
     if hasattr(patient, "_asdict"):
         patient = patient._asdict()
     if isinstance(patient, Mapping) or getattr(patient, "ndim", 2) == 1:
         patient = pl.DataFrame({str(name): [spelled(cell)] for name, cell in patient.items()})
-    readings, rows = model.read(model.in_own_terms(patient)[0])
+    readings, rows = model.read(in_own_terms(model, patient)[0])
     if rows != 1:
         raise InputError(f"explain takes one patient, not {rows:,}. Use predict(explain=True).")
     risk, flagged, status, notes = model.assess(patient).row(0)

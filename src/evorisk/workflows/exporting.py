@@ -4,17 +4,18 @@ from os import PathLike
 from pathlib import Path
 
 from evorisk.errors import Command, InputError, Option, choice
-from evorisk.exports.excel import MOST_ROWS
 from evorisk.exports.formats import ExportOptions, Format
 from evorisk.exports.recipe import recipe_of
 from evorisk.exports.sql import DIALECTS
 from evorisk.outputs import output_file
-from evorisk.storage.model_file import Saved, opened
+from evorisk.storage.opening import Usable, fitted_model
 from evorisk.tables.spelling import each_spelled
+
+_MOST_ROWS = 10_000  # of a workbook
 
 
 def export(
-    model: Saved,
+    model: Usable,
     to: str,
     out: str | PathLike[str] | None = None,
     *,
@@ -56,14 +57,14 @@ def export(
     choice(Option("dialect"), dialect.lower(), DIALECTS)
     if not all(table.split(".")):
         raise InputError(Option("table"), f' must be a name, or SCHEMA.NAME, not "{table}".')
-    if not 1 <= rows <= MOST_ROWS:
+    if not 1 <= rows <= _MOST_ROWS:
         raise InputError(
-            Option("rows"), f" must be from 1 to {MOST_ROWS:,}, not {rows:,}. For more, use SQL."
+            Option("rows"), f" must be from 1 to {_MOST_ROWS:,}, not {rows:,}. For more, use SQL."
         )
     if out is not None and format is Format.EXCEL and Path(out).suffix.lower() != ".xlsx":
         raise InputError(Option("out"), f" must end in .xlsx, and {Path(out).name} does not.")
     output = output_file(out, force, inputs={"model": model})
-    model = opened(model, size)
+    model = fitted_model(model, size)
     if (additive := model.additive_) is None:
         raise InputError(
             f"A {model.title} model is no formula, so it cannot be exported. Score a table with ",

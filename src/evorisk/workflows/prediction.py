@@ -18,7 +18,7 @@ from evorisk.outputs import output_file
 from evorisk.prediction.assessment import assessment
 from evorisk.prediction.statuses import Status
 from evorisk.prediction.table_checks import TableCheck
-from evorisk.storage.model_file import Saved, opened
+from evorisk.storage.opening import Usable, fitted_model
 from evorisk.tables.frames import as_series, column_names
 from evorisk.tables.layout import Sheet, distinct_names
 from evorisk.tables.pieces import read_pieces
@@ -52,7 +52,7 @@ class Predictions:
 
 
 def predict(
-    model: Saved,
+    model: Usable,
     table: str | PathLike[str] | Any,
     *,
     out: str | PathLike[str] | BinaryIO | None = None,
@@ -105,7 +105,7 @@ def predict(
     spec = TableSpec.of(None, TableOptions(keep=list(each_spelled(keep)), dictionary=dictionary))
     output = output_file(path, force, inputs={"model": model, "table": table, **spec.files})
     draft = None if out is None else (path or Path(DRAFT)).with_name(DRAFT)
-    model = opened(model, size)
+    model = fitted_model(model, size)
     model.require_disease()
     found = Predictions(provenance=model.provenance_)
     keys = model.provenance_.keys if id is None else (id,)

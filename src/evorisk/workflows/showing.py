@@ -8,7 +8,7 @@ from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
 from evorisk.errors import listed
 from evorisk.models.provenance import Provenance
-from evorisk.storage.model_file import Saved, opened
+from evorisk.storage.opening import Usable, fitted_model
 from evorisk.tables.spelling import spelled_ranges
 
 
@@ -30,8 +30,10 @@ class ModelDescription:
     sizes: pl.DataFrame | None
 
 
-def show(model: Saved) -> ModelDescription:
+def show(model: Usable, *, size: int | None = None) -> ModelDescription:
     """Return a model's formula, its origin and the columns that it needs, the most important first.
+
+    With `size`, it is the best formula of at most that many terms.
 
     Examples
     --------
@@ -40,7 +42,7 @@ def show(model: Saved) -> ModelDescription:
     >>> evorisk.show(model).formula.splitlines()[0]
     'risk = 1 / (1 + exp(-score))'
     """
-    model = opened(model)
+    model = fitted_model(model, size)
     columns, importance = {column.name: column for column in model.columns_}, model.importance_
     needed = [
         NeededColumn(name, columns[name].kind, importance.get(name), _accepts(columns[name]))

@@ -16,7 +16,7 @@ from evorisk.metrics.costs import resolve_cost_ratio
 from evorisk.models.classifier import RiskClassifier
 from evorisk.models.cost_sensitive.search import Model, Search
 from evorisk.models.parameters import Rules, between, flag, whole
-from evorisk.models.readable import ReadableClassifier
+from evorisk.models.readable_classifier import ReadableClassifier
 from evorisk.models.summaries import History, SearchCurves
 from evorisk.outcomes.target import Target
 from evorisk.runtime.run import Run

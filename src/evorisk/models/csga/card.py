@@ -110,6 +110,12 @@ class Scorecard:
         ]
 
 
+@dataclass(frozen=True)
+class PricedCard:
+    card: Scorecard
+    importance: dict[str, float]
+
+
 def totals(items: Sequence[Line], inputs: Floats | Inputs, rows: int) -> Integers:
     points = np.zeros(rows, np.int64)
     for line in items:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import polars as pl
@@ -13,7 +13,8 @@ from evorisk.learning.prices import Prices, PriceTable
 from evorisk.learning.sample import Sample
 from evorisk.models.cost_sensitive.classifier import CostSensitiveClassifier
 from evorisk.models.cost_sensitive.search import Search
-from evorisk.models.csga.card import Scorecard
+from evorisk.models.csga.card import PricedCard, Scorecard
+from evorisk.models.csga.model import CardModel
 from evorisk.models.parameters import Rules, between, optional, prices, whole
 from evorisk.models.summaries import Alternative
 from evorisk.runtime.run import Run
@@ -22,13 +23,7 @@ SMALL_PRICE = 0.001
 MOST_POINTS = 255  # in all, since totals are counted in bytes
 
 
-@dataclass(frozen=True)
-class PricedCard:
-    card: Scorecard
-    importance: dict[str, float]
-
-
-class CSGAClassifier(CostSensitiveClassifier[Scorecard]):
+class CSGAClassifier(CardModel, CostSensitiveClassifier[Scorecard]):
     """A bedside scorecard, evolved for the least cost of its errors and its tests (Tarekegn, 2024).
 
     Parameters
@@ -71,7 +66,6 @@ class CSGAClassifier(CostSensitiveClassifier[Scorecard]):
     (4, False)
     """
 
-    method, title = "csga", "CSGA"
     stored = (*CostSensitiveClassifier.stored, "cards_")
     rules: ClassVar[Rules] = {
         **CostSensitiveClassifier.rules,
@@ -165,18 +159,6 @@ class CSGAClassifier(CostSensitiveClassifier[Scorecard]):
             )
             for each in self.cards_
         ]
-
-    @property
-    def scorecard_(self) -> str:
-        return self.text_
-
-    @property
-    def n_items_(self) -> int:
-        return len(self.model_.items)
-
-    @property
-    def referral_total_(self) -> int | None:
-        return self.model_.point_table(self.columns_).referral(self.threshold_)
 
     @property
     def tradeoff_(self) -> pl.DataFrame:

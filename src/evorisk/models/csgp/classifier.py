@@ -3,17 +3,17 @@
 from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 
-from evorisk.expressions.drawing import Branch
 from evorisk.expressions.programs import MOST_SYMBOLS
 from evorisk.learning.sample import Sample
 from evorisk.models.cost_sensitive.classifier import CostSensitiveClassifier
 from evorisk.models.cost_sensitive.search import Search
+from evorisk.models.csgp.model import TreeModel
 from evorisk.models.csgp.tree import Tree
 from evorisk.models.parameters import Rules, between, one_of, whole
 from evorisk.runtime.run import Run
 
 
-class CSGPClassifier(CostSensitiveClassifier[Tree]):
+class CSGPClassifier(TreeModel, CostSensitiveClassifier[Tree]):
     """One tree, evolved for the least total cost of its errors (Tarekegn, 2024).
 
     The tree gives a score, and a monotone map that is fitted afterwards turns scores into risks.
@@ -54,7 +54,6 @@ class CSGPClassifier(CostSensitiveClassifier[Tree]):
     (True, (11, 4))
     """
 
-    method, title = "csgp", "CSGP"
     rules: ClassVar[Rules] = {
         **CostSensitiveClassifier.rules,
         "max_depth": whole(1),
@@ -103,18 +102,6 @@ class CSGPClassifier(CostSensitiveClassifier[Tree]):
         self.keep = keep
         self.random_state = random_state
         self.n_jobs = n_jobs
-
-    @property
-    def formula_(self) -> str:
-        return self.text_
-
-    @property
-    def tree_(self) -> Branch:
-        return self.model_.drawing(self.columns_)
-
-    @property
-    def n_symbols_(self) -> int:
-        return len(self.model_.program)
 
     @property
     def details_(self) -> dict[str, Any]:

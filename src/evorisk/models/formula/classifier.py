@@ -1,36 +1,28 @@
 """The default model: a short formula, with one curve for each measurement."""
 
 from collections.abc import Collection, Mapping, Sequence
-from copy import copy
-from numbers import Integral
-from typing import Any, ClassVar, Self
-
-import polars as pl
-from sklearn.utils.validation import check_is_fitted
+from typing import Any, ClassVar
 
 from evorisk.arrays import Floats
-from evorisk.columns.column import needed_with
-from evorisk.errors import InputError
 from evorisk.expressions.programs import variable
 from evorisk.learning.prices import Prices
 from evorisk.learning.sample import RawSample, Sample
 from evorisk.metrics.costs import resolve_cost_ratio
-from evorisk.models.additive import Hazard, Logit
 from evorisk.models.classifier import RiskClassifier
 from evorisk.models.formula.constraints import (
     Constraints,
     check_monotone,
     check_operators,
-    is_ethnicity,
 )
 from evorisk.models.formula.formula import Formula, Found
+from evorisk.models.formula.model import FormulaModel
 from evorisk.models.parameters import Rules, between, flag, optional, prices, whole
-from evorisk.models.readable import ReadableClassifier
+from evorisk.models.readable_classifier import ReadableClassifier
 from evorisk.models.summaries import SearchCurves
 from evorisk.runtime.run import Run
 
 
-class FormulaClassifier(ReadableClassifier[Formula]):
+class FormulaClassifier(FormulaModel, ReadableClassifier[Formula]):
     """A logistic or Cox model with one curve for each measurement, and a few evolved interactions.
 
     It takes a raw pandas, polars or NumPy table, blanks and text included.
@@ -102,8 +94,7 @@ class FormulaClassifier(ReadableClassifier[Formula]):
     (4, 0.1, (2000,))
     """
 
-    method, title = "formula", "Formula"
-    stored = ("formulas_", "course_")
+    stored = (*FormulaModel.stored, "course_")
     needs_plain_cases = False
     rules: ClassVar[Rules] = {
         **RiskClassifier.rules,
@@ -169,19 +160,6 @@ class FormulaClassifier(ReadableClassifier[Formula]):
     def learn(self, sample: Sample, run: Run) -> Formula:
         return self._search(sample, run, every_size=False).formulas[-1]
 
-    def with_size(self, n_terms: int) -> Self:
-        """Return a copy that uses the best formula of at most `n_terms` terms."""
-        check_is_fitted(self)
-        least = len(self.formulas_[0].terms)
-        if not (isinstance(n_terms, Integral) and n_terms >= least):
-            raise InputError(f"The size must be a whole number from {least} up, not {n_terms}.")
-        shorter = copy(self)
-        shorter._adopt(tuple(f for f in self.formulas_ if len(f.terms) <= n_terms))
-        if len(shorter.formulas_) == len(self.formulas_):
-            return shorter
-        cut_from = self.provenance_.cut_from or self.n_terms_
-        return shorter.with_provenance(validation=None, cut_from=cut_from)
-
     def sizes_to_validate(self) -> list[int]:
         return list(range(len(self.formulas_[0].terms), self.n_terms_ + 1))
 
@@ -218,42 +196,6 @@ class FormulaClassifier(ReadableClassifier[Formula]):
         return [(found or formulas[:1])[-1].scores(test.inputs) for found in within]
 
     @property
-    def sizes_(self) -> pl.DataFrame:
-        """`log_loss` is on the fitted rows. `auc` is validated, if `evorisk.fit` made the model."""
-        aucs = self.provenance_.auc_by_size
-        return pl.DataFrame(
-            {
-                "terms": len(formula.terms),
-                "symbols": formula.n_symbols,
-                "columns": self._count(formula),
-                "log_loss": formula.log_loss,
-                "auc": aucs.get(len(formula.terms)),
-            }
-            for formula in self.formulas_
-        )
-
-    @property
-    def ethnicity_(self) -> str | None:
-        used = (column for column in self.columns_ if column.name in self.importance_)
-        return next((column.name for column in used if is_ethnicity(column)), None)
-
-    @property
-    def link_(self) -> Logit | Hazard:
-        return self.model_.link
-
-    @property
-    def formula_(self) -> str:
-        return self.text_
-
-    @property
-    def n_terms_(self) -> int:
-        return len(self.model_.terms)
-
-    @property
-    def n_symbols_(self) -> int:
-        return self.model_.n_symbols
-
-    @property
     def search_curves_(self) -> SearchCurves:
         return SearchCurves(
             "Log loss",
@@ -265,18 +207,6 @@ class FormulaClassifier(ReadableClassifier[Formula]):
     @property
     def details_(self) -> dict[str, Any]:
         return {"n_terms": self.n_terms_, "n_symbols": self.n_symbols_}
-
-    def _count(self, formula: Formula) -> int:
-        return len(needed_with(self.columns_, formula.importance))
-
-    def _adopt(self, formulas: tuple[Formula, ...]) -> None:
-        """Take the best formula of each size, with the last as the model."""
-        self.formulas_, self.model_ = formulas, formulas[-1]
-        self.importance_ = self.model_.importance
-
-    def _restore(self, attributes: Mapping[str, Any]) -> None:
-        super()._restore(attributes)
-        self._adopt(self.formulas_)
 
     def _fit_raw(self, sample: RawSample, run: Run) -> None:
         formulas, self.course_, self._used_teacher = self._search(sample, run, every_size=True)

@@ -1,14 +1,13 @@
 """What the user requires of a formula, in the numbers of one table's inputs."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from operator import or_
 from typing import Protocol
 
 from evorisk.columns.column import Column, all_inputs, input_ranges, needed_with
-from evorisk.columns.identifiers.headers import says
+from evorisk.columns.ethnicity import is_ethnicity
 from evorisk.columns.reading import key
 from evorisk.errors import Command, InputError, Option, Setting, choice, listed
 from evorisk.expressions.directions import direction
@@ -38,16 +37,6 @@ def check_monotone(setting: Option, monotone: object) -> None:
         raise InputError(setting, ' must map columns to "raises" or "lowers".')
     for way in monotone.values():
         choice(setting, str(way).lower(), _WAYS)
-
-
-_ETHNIC = re.compile(r"\b(race|racial|ethnic\w*)\b")
-
-
-def is_ethnicity(column: Column) -> bool:
-    """A table may also have a column of 0 and 1 for each group, such as `race_Asian`."""
-    if column.measurement is None:
-        return says(_ETHNIC, column.name)
-    return column.measurement.key == "ethnicity"
 
 
 class Requirements(Protocol):

@@ -18,10 +18,6 @@ from evorisk.tables.workbooks.appearance import Appearance, shown
 _MOST_ODS_ROWS = 2**20  # calamine drops any more without a word.
 
 
-def is_workbook(archive: zipfile.ZipFile) -> bool:
-    return bool({"content.xml", "[content_types].xml"} & set(map(str.lower, archive.namelist())))
-
-
 def read_workbook(data: bytes, sheet: str | None, header: bool | None) -> layout.Sheet:
     """Return one sheet's cells as text."""
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 import polars as pl
@@ -28,28 +28,10 @@ from evorisk.outcomes.groups import patient_numbers
 from evorisk.outcomes.labels import Labels
 from evorisk.outcomes.target import Target
 from evorisk.tables.frames import without
-from evorisk.tables.layout import Sheet
 from evorisk.tables.spelling import each_spelled, find_column, folded, require_column
-from evorisk.workflows.intake.eligibility import eligible
+from evorisk.workflows.intake.contents import Contents
 from evorisk.workflows.intake.outcome import FOLLOW_UP, Outcomes, read_outcomes
 from evorisk.workflows.specs.table import TableSpec
-
-
-@dataclass(frozen=True)
-class Contents:
-    """A table as it was read, with its name and, if it came from a file, that file's checksum.
-
-    `exclusions` has the rows that each part of `where` has taken out of the sheet.
-    """
-
-    sheet: Sheet
-    name: str
-    checksum: str | None
-    exclusions: Mapping[str, int] = field(default_factory=dict)
-
-    def eligible(self, where: str | None, hints: Hints) -> "Contents":
-        sheet, exclusions = eligible(self.sheet, where, hints)
-        return replace(self, sheet=sheet, exclusions=exclusions)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evorisk.errors import suggesting_encoding
 from evorisk.files import file_checksum, is_path
@@ -11,9 +11,12 @@ from evorisk.tables.frames import as_frame
 from evorisk.tables.layout import Sheet
 from evorisk.tables.reading import read_sheet
 from evorisk.tables.spelling import each_spelled
+from evorisk.workflows.intake.contents import Contents
 from evorisk.workflows.intake.descriptions import table_hints
-from evorisk.workflows.intake.preparation import Contents, Prepared, prepare
 from evorisk.workflows.specs.table import TableSpec
+
+if TYPE_CHECKING:
+    from evorisk.workflows.intake.preparation import Prepared
 
 
 class Source:
@@ -38,7 +41,9 @@ class Source:
 
     def prepared(
         self, spec: TableSpec, split_by: str | None = None, available_in: "Table | None" = None
-    ) -> Prepared:
+    ) -> "Prepared":
+        from evorisk.workflows.intake.preparation import prepare  # A prediction needs no audit.
+
         other = None if available_in is None else Source.of(available_in).contents(TableSpec(), ())
         edited = [file_checksum(Path(f)) for f in spec.files.values() if f and Path(f).is_file()]
         last, options = self._prepared, (spec, split_by, edited, other and object())

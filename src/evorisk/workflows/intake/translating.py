@@ -9,8 +9,8 @@ from evorisk.columns.dictionary import Entry, codes_cell, dictionary_file
 from evorisk.columns.hints import Hints
 from evorisk.errors import InputError, Option
 from evorisk.files import write_files
-from evorisk.matching.translation import Translation
-from evorisk.models.classifier import RiskClassifier
+from evorisk.matching.translation import Translation, translation
+from evorisk.models.risk_model import RiskModel
 from evorisk.tables.layout import Sheet
 from evorisk.workflows.intake.descriptions import table_hints
 from evorisk.workflows.specs.table import TableSpec
@@ -19,7 +19,7 @@ DRAFT = "dictionary.csv"
 
 
 def translation_of(
-    model: RiskClassifier[Any],
+    model: RiskModel[Any],
     sheet: Sheet,
     spec: TableSpec,
     draft: Path | None,
@@ -30,7 +30,7 @@ def translation_of(
     That is written at `draft`, or under a numbered name beside it, so that no file is replaced.
     """
     hints = table_hints(sheet, spec, model.columns_)
-    found = model.translation(sheet.table, hints, spec.keep, unusable)
+    found = translation(model, sheet.table, hints, spec.keep, unusable)
     if not found.questions:
         return found
     questions = "\n".join(dict.fromkeys(question.question for question in found.questions))

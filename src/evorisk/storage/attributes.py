@@ -1,4 +1,4 @@
-"""A fitted classifier becomes the contents of a model file, and back."""
+"""A fitted model's attributes become the contents of a model file, and back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,19 +8,16 @@ import numpy as np
 
 from evorisk.columns.column import Column, input_ranges
 from evorisk.learning.sample import Scorer
-from evorisk.models.classifier import RiskClassifier
-from evorisk.models.csga.card import Scorecard
-from evorisk.models.csga.classifier import PricedCard
+from evorisk.models.csga.card import PricedCard, Scorecard
 from evorisk.models.formula.formula import Step
-from evorisk.models.methods import CLASSIFIERS
 from evorisk.models.provenance import Provenance
+from evorisk.models.risk_model import RiskModel
 from evorisk.models.selection.selection import Selection
 from evorisk.models.summaries import History
 from evorisk.storage import format1, format2
 from evorisk.storage.conversion import ReadArray, StoreArray, restored_as, stored_as
 from evorisk.storage.programs import restore_formula, store_formula
 from evorisk.storage.scorers import restore_scorer, store_scorer
-from evorisk.storage.settings import restore_settings, store_settings
 
 _QUANTITIES = {"number": (1,), "grade": (1,), "pressure": (2,), "date": (0, 1)}
 
@@ -30,7 +27,7 @@ class _Source:
     """A file that is being read."""
 
     stored: format2.Model
-    kind: type[RiskClassifier[Any]]
+    kind: type[RiskModel[Any]]
     columns: tuple[Column, ...]
     read_array: ReadArray
 
@@ -58,7 +55,7 @@ def _restore_cards(offers: tuple[format2.Offer, ...], source: _Source) -> tuple[
     )
 
 
-# Every attribute that a classifier may list in its `stored`.
+# Every attribute that a model may list in its `stored`.
 _FIELDS = {
     "model_": _Field(
         "model",
@@ -80,7 +77,9 @@ _FIELDS = {
 }
 
 
-def stored_model(model: RiskClassifier[Any], store_array: StoreArray) -> format2.Model:
+def stored_model(
+    model: RiskModel[Any], settings: dict[str, Any], store_array: StoreArray
+) -> format2.Model:
     own = {
         _FIELDS[name].name: _FIELDS[name].store(getattr(model, name), store_array)
         for name in model.stored
@@ -89,24 +88,25 @@ def stored_model(model: RiskClassifier[Any], store_array: StoreArray) -> format2
         format=format2.FORMAT,
         version=model.provenance_.version,
         method=model.method,
-        settings=store_settings(model, model.provenance_.seed),
+        settings=settings,
         provenance=stored_as(format2.Provenance, model.provenance_),
         classes=tuple(model.classes_.tolist()),
         positive=model.pos_label_,
         cost_ratio=model.cost_ratio_,
-        named_columns=hasattr(model, "feature_names_in_"),
+        named_columns=model.has_names,
         columns=stored_as(tuple[format2.Column, ...], model.columns_),
         **own,
     )
 
 
-def restored_model(stored: format2.Model, read_array: ReadArray) -> RiskClassifier[Any]:
-    """Raise ValueError unless the contents make a whole model."""
+def restored_attributes(
+    kind: type[RiskModel[Any]], stored: format2.Model, read_array: ReadArray
+) -> dict[str, Any]:
+    """Raise ValueError unless the contents make a whole model of this kind."""
     columns = restored_as(tuple[Column, ...], stored.columns)
     _check_columns(columns)
     if stored.classes.count(stored.positive) != 1:
         raise ValueError("its disease is not one of its classes")
-    kind = CLASSIFIERS[stored.method]
     attributes = {
         "classes_": np.array(stored.classes),
         "pos_label_": stored.positive,
@@ -120,7 +120,7 @@ def restored_model(stored: format2.Model, read_array: ReadArray) -> RiskClassifi
     source = _Source(stored, kind, columns, read_array)
     for name in kind.stored:
         attributes[name] = _FIELDS[name].restore(getattr(stored, _FIELDS[name].name), source)
-    return kind.restored(restore_settings(kind, stored.settings), attributes)
+    return attributes
 
 
 def _check_columns(columns: tuple[Column, ...]) -> None:
