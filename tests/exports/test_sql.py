@@ -9,11 +9,16 @@ from contextlib import closing
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 import evorisk
+from evorisk.expressions.operators import Op
+from evorisk.expressions.programs import variable
+from evorisk.models.additive import Term
+from evorisk.models.formula.formula import Formula
 
 TABLE = 'the "exams"; --'
 
@@ -52,12 +57,20 @@ def run_in_process(connection, trial, dialect, rows, types):
         return [row[1:] for row in sorted(connection.execute(query(trial, dialect)).fetchall())]
 
 
+def old_sqlite():
+    """Connect with the limits of SQLite 3.38, and PostgreSQL's where those are lower."""
+    connection = sqlite3.connect(":memory:")
+    connection.setlimit(sqlite3.SQLITE_LIMIT_FUNCTION_ARG, 100)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 1_600)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_EXPR_DEPTH, 100)  # the depth of its parser's stack
+    connection.setlimit(sqlite3.SQLITE_LIMIT_COMPOUND_SELECT, 2)
+    return connection
+
+
 def test_sqlite_with_text_and_with_numbers(trial):
     typed = [[str(c) if hasattr(c, "year") else c for c in row.values()] for row in trial.typed()]
     for rows, kind in ((trial.rows.rows(), "TEXT"), (typed, ""), (typed, "NUMERIC")):
-        trial.check(
-            run_in_process(sqlite3.connect(":memory:"), trial, "sqlite", rows, {None: kind})
-        )
+        trial.check(run_in_process(old_sqlite(), trial, "sqlite", rows, {None: kind}))
 
 
 def test_sqlite_does_not_take_a_missing_column_for_a_string(trials):
@@ -133,3 +146,45 @@ def test_sqlite_reads_its_own_booleans(exams):
         pd.DataFrame(table.to_dict(as_series=False)).to_sql("patients", connection)
         risks = [risk for risk, _, _ in connection.execute(evorisk.export(model, "sql"))]
     assert risks == pytest.approx(model.assess(table)["risk"].to_list())
+
+
+def wide_formula(count):
+    """Give each of `count` columns two terms, and add one that is nested sixty deep."""
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(rng.normal(size=(100, count)).round(2))
+    model = evorisk.FormulaClassifier(generations=0, random_state=0).fit(table, np.arange(100) % 2)
+    deep = variable(0)
+    for index in range(1, 60):
+        deep = (*variable(index), *deep, (Op.MAX if index % 2 else Op.MIN, 0))
+    programs = [deep, *map(variable, list(range(count)) * 2)]
+    terms = tuple(map(Term, rng.normal(0, 0.03, len(programs)).round(3).tolist(), programs))
+    model._adopt((Formula(-1.0, terms, dict.fromkeys(table.columns, 1 / count), 0.5),))
+    return model, table.head(5)
+
+
+def long_card(exams):
+    table = exams["Waistline", "TG", "BMI", "Right systolic"].drop_nulls()
+    ill = exams.drop_nulls(table.columns)["Class"]
+    card = evorisk.CSGAClassifier(
+        cost_ratio=9, max_items=4, max_points=63, generations=3, random_state=0
+    )
+    assert len(card.fit(table, ill).additive_.link.risks) > 127
+    return card, table.head(20)
+
+
+@pytest.mark.parametrize("kind", ["wide formula", "long card"])
+def test_a_large_model_keeps_within_each_databases_limits(kind, exams, postgres):
+    model, table = wide_formula(160) if kind == "wide formula" else long_card(exams)
+    expected = pytest.approx(model.risks(table), abs=1e-9)
+    create = creation(table.columns, {None: "DOUBLE PRECISION"})
+    rows = ", ".join(map(str, table.with_row_index().rows()))
+    filling = f"{create}; INSERT INTO {quoted(TABLE)} VALUES {rows};"
+
+    def exported(dialect):
+        return evorisk.export(model, "sql", table=TABLE, dialect=dialect, id="n")
+
+    with closing(old_sqlite()) as connection:
+        connection.executescript(filling)
+        assert [row[1] for row in sorted(connection.execute(exported("sqlite")))] == expected
+    output = postgres(f"BEGIN; SET jit = off; {filling} {exported('postgres')}")
+    assert [float(row[1]) for row in csv.reader(io.StringIO(output))] == expected

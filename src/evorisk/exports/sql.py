@@ -4,16 +4,21 @@ Each layer of steps is a materialised subquery. Inlined, each use of a step woul
 and the query would grow exponentially.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
 
+from evorisk.errors import InputError
 from evorisk.exports.formats import ExportOptions
 from evorisk.exports.language import NUMBER, Language, render
+from evorisk.exports.nesting import shallow
 from evorisk.exports.recipe import Recipe
-from evorisk.exports.steps import Step
+from evorisk.exports.steps import Cell, Step, leaves
 from evorisk.expressions.operators import Op
 from evorisk.tables.layout import distinct_names
 
+_MOST_COLUMNS = 1_600  # PostgreSQL's limit, and under SQLite's
 _SHARED: dict[str | Op, str] = {
     "known": "{} IS NOT NULL",
     "otherwise": "COALESCE({}, {})",
@@ -108,7 +113,7 @@ def _sqlite() -> Language:
     stored = "CASE WHEN TYPEOF({0}) IN ('integer', 'real') THEN CAST({0} AS REAL) ELSE "
     own: dict[str | Op, str] = {
         "value": stored + number.replace("{0}", "{1}") + " END",
-        "pick": "JSON_EXTRACT(JSON_ARRAY({1}), '$[' || CAST({0} AS INTEGER) || ']')",
+        "pick": "JSON_EXTRACT('[{1}]', '$[' || CAST({0} AS INTEGER) || ']')",
         "plain": "{} NOT GLOB '*[^ -~一-鿿]*'",
     }
     return _dialect(f"LOWER(TRIM({text}))", number, "INSTR", own, _exponential)
@@ -129,8 +134,6 @@ def write(recipe: Recipe, options: ExportOptions) -> str:
     table, dialect, ids = options.table, options.dialect, options.ids
     needs, language = DIALECTS[dialect]
     answers = [step.name for step in recipe.answers]
-    steps = sorted(recipe.steps(), key=lambda step: step.depth)
-    layers: list[list[Step]] = [list(layer) for _, layer in groupby(steps, lambda step: step.depth)]
     return render(
         "query.sql",
         recipe,
@@ -140,8 +143,38 @@ def write(recipe: Recipe, options: ExportOptions) -> str:
         ids=[_name(name) for name in ids],
         headings=[_name(name) for name in distinct_names([*answers, *ids], 3 + len(ids))[3:]],
         columns=[_name(field.name) for field in recipe.fields],
-        layers=layers,
+        layers=list(_layers(recipe, language, len(ids))),
     )
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """Steps that need only earlier layers, and what is `kept` of the last layer's columns."""
+
+    kept: list[str]
+    steps: list[Step]
+
+
+def _layers(recipe: Recipe, language: Language, id_count: int) -> Iterator[_Layer]:
+    """Keep every column until there would be too many, and then only those still needed."""
+    steps = sorted(shallow(recipe.steps()), key=lambda step: step.depth)
+    ids = [f"id_{number + 1}" for number in range(id_count)]
+    last_use: dict[str, float] = {
+        language.spell(leaf): step.depth
+        for step in steps
+        for leaf in leaves(step.expression)
+        if isinstance(leaf, Step | Cell)
+    }
+    last_use |= dict.fromkeys([*ids, *(step.name for step in recipe.answers)], math.inf)
+    columns = ids + [language.cell(index) for index in range(len(recipe.fields))]
+    for depth, layer in groupby(steps, lambda step: step.depth):
+        kept, added = ["*"], list(layer)
+        if len(columns) + len(added) > _MOST_COLUMNS:
+            kept = columns = [name for name in columns if last_use.get(name, 0) > depth]
+        columns = columns + [step.name for step in added]
+        if len(columns) > _MOST_COLUMNS:
+            raise InputError("This model is too large for one SQL query. Fit one of fewer columns.")
+        yield _Layer(kept, added)
 
 
 def _name(name: str) -> str:
