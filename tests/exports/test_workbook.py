@@ -1,7 +1,11 @@
 import io
+import re
 import subprocess
+from typing import NamedTuple
 
+import numpy as np
 import openpyxl
+import polars as pl
 import pytest
 from python_calamine import CalamineWorkbook
 
@@ -15,10 +19,63 @@ def put(sheet, row, column, value):
     return cell
 
 
+class Shares(NamedTuple):
+    model: object
+    table: pl.DataFrame
+
+
 @pytest.fixture(scope="module")
-def calculated(trials, program, tmp_path_factory):
+def shares():
+    """Percentages that are never small, that are often small, and that state no unit."""
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(
+        {
+            "HbA1c": rng.normal(5.8, 0.6, 3_000).round(1),
+            "Neutrophils (%)": rng.normal(58, 9, 3_000).round(1),
+            "Eosinophils (%)": rng.gamma(1.5, 2, 3_000).round(1),
+            "narrowing": rng.uniform(0, 60, 3_000).round(),
+        }
+    )
+    values = table.to_numpy()
+    ill = ((values - values.mean(axis=0)) / values.std(axis=0)).sum(axis=1) > rng.logistic(
+        size=3_000
+    )
+    model = evorisk.FormulaClassifier(generations=0, random_state=0).fit(table, ill)
+    assert set(model.required_columns_) == set(table.columns)
+    return Shares(model, table.filter(pl.min_horizontal(pl.all()) > 1).head(40))
+
+
+def percent_tables(table):
+    """Each cell as a spreadsheet holds it: typed `5.6%` is text, and pasted `5.6%` is 0.056."""
+    rows = table.to_dicts()
+
+    def pasted(row, *names):
+        return row | {name: row[name] / 100 for name in names}
+
+    return {
+        "typed": [{name: f"{value:g}%" for name, value in row.items()} for row in rows[:3]],
+        "pasted": [pasted(row, "HbA1c", "Neutrophils (%)") for row in rows],
+        "strays": rows[:6] + [pasted(rows[0], name) for name in table.columns],
+        # The last is 70%, which is beyond the accepted range. As 0.7 it would be ordinary.
+        "small": [
+            *(pasted(row, "Eosinophils (%)") for row in rows[:3]),
+            rows[0] | {"Eosinophils (%)": 0.7},
+        ],
+    }
+
+
+@pytest.fixture(scope="module")
+def calculated(trials, shares, program, tmp_path_factory):
     """Fill in every model's workbook as a user would, and let LibreOffice calculate them all."""
     soffice, folder = program("soffice"), tmp_path_factory.mktemp("workbooks")
+    for name, rows in percent_tables(shares.table).items():
+        content = evorisk.export(shares.model, "excel", rows=len(rows))
+        book = openpyxl.load_workbook(io.BytesIO(content))
+        for place, heading in enumerate(shares.model.required_columns_):
+            put(book["Patient"], 8 + place, 2, rows[-1][heading])
+            for row, cells in enumerate(rows, start=2):
+                put(book["Table"], row, 4 + place, cells[heading])
+        book.save(folder / f"{name}.xlsx")
     for name, trial in trials.items():
         rows = trial.rows.to_dicts() if name == "formula15" else trial.typed()
         content = evorisk.export(trial.model, "excel", rows=len(rows) + 2)
@@ -31,9 +88,7 @@ def calculated(trials, program, tmp_path_factory):
                 put(table, row, column, cells.get(heading, row))
         for row, heading in enumerate(trial.model.required_columns_, start=8):
             assert str(patient.cell(row, 1).value) in (heading, f"{heading}, mmol/L")
-            cell = put(patient, row, 2, rows[0][heading])
-            if "TG" in heading and isinstance(cell.value, float):  # as if typed with a % after it
-                cell.value, cell.number_format = cell.value / 100, "0.00%"
+            put(patient, row, 2, rows[0][heading])
         book.save(folder / f"{name}.xlsx")
     (folder / "empty.xlsx").write_bytes(evorisk.export(trials["card"].model, "excel", rows=2))
     book = openpyxl.load_workbook(folder / "empty.xlsx", rich_text=True)
@@ -73,6 +128,35 @@ def test_a_workbook_that_lacks_values_or_columns_gives_no_risk(calculated):
     assert [row[1] for row in calculated("empty", "Patient")[2:5]] == [None, None, "missing_inputs"]
     assert calculated("lacking", "Table")[1][:3] == [None, None, "a column is lacking"]
     assert calculated("twice", "Table")[1][:3] == [None, None, "a column is there twice"]
+
+
+def test_a_percentage_gets_its_own_risk_where_it_can_be_nothing_else(shares, calculated):
+    risks = shares.model.risks(shares.table)
+    for name, count in (("typed", 3), ("pasted", 40), ("strays", 6)):
+        found = [row[0] for row in calculated(name, "Table")[1 : count + 1]]
+        assert found == pytest.approx(risks[:count])
+    assert calculated("typed", "Patient")[2][1] == pytest.approx(risks[2])
+    assert calculated("strays", "Table")[7][0] == pytest.approx(risks[0])  # HbA1c is never 0.056.
+
+
+def test_a_number_that_may_be_a_percentage_gets_no_risk_and_is_named(shares, calculated):
+    asked = [[None, None, f"check % in {name}"] for name in shares.table.columns]
+    assert [row[:3] for row in calculated("strays", "Table")[8:11]] == asked[1:]
+    assert [row[:3] for row in calculated("small", "Table")[1:5]] == [asked[2]] * 4
+    patient = calculated("strays", "Patient")
+    assert [row[1] for row in patient[2:5]] == asked[3]
+    assert [row[0] for row in patient[7:] if "percentage" in (row[3] or "")] == ["narrowing"]
+
+
+def test_numbers_are_typed_as_text_and_no_formula_is_volatile(shares, trials):
+    volatile = re.compile(r"\b(CELL|INDIRECT|INFO|NOW|OFFSET|RAND\w*|TODAY)\(")
+    for model in (trials["formula15"].model, shares.model):
+        book = openpyxl.load_workbook(io.BytesIO(evorisk.export(model, "excel", rows=1)))
+        cells = [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+        assert len(cells) > 100
+        assert not [c for c in cells if volatile.search(getattr(c.value, "text", c.value))]
+    assert {cell.number_format for (cell,) in book["Patient"]["B8:B11"]} == {"@"}
+    assert book["Table"].column_dimensions["D"].number_format == "@"
 
 
 def test_levels_are_text_in_drop_down_lists(trials):

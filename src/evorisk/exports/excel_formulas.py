@@ -19,8 +19,6 @@ _NUMBER = (
     f'IF(AND(OR({_MARKS}="",{_MARKS}="."),LEN({{0}})<99,ISNUMBER(FIND(RIGHT("x"&{{0}}),"0123456789")),'
     'ISNUMBER(FIND(LEFT({0}),"0123456789.+-"))),IFERROR(_xlfn.NUMBERVALUE({0},".",","),""),"")'
 )
-# evorisk reads 5.6% as it is shown, and a spreadsheet holds it as 0.056.
-_STORED = 'IF(IFERROR(LEFT(CELL("format",{0}))="P",FALSE),ROUND(100*{0},10),{0})'
 _LONGEST = 64
 _CODES = f'_xlfn.UNICODE(MID({{0}}&REPT(" ",{_LONGEST}),ROW(Lists!$1:${_LONGEST}),1))'
 
@@ -29,7 +27,7 @@ EXCEL = Language(
         "text": _TEXT,
         # A small number is a year that was typed alone, and no day in 1905.
         "date_text": f'IF(ISNUMBER({{0}}),IF({{0}}>2100,IFERROR({_DAY},"x"),"x"),{_TEXT})',
-        "value": f"IF(ISNUMBER({{0}}),{_STORED},{_NUMBER.replace('{0}', '{1}')})",
+        "value": f"IF(ISNUMBER({{0}}),{{0}},{_NUMBER.replace('{0}', '{1}')})",
         "number": _NUMBER,
         "known": "ISNUMBER({})",
         "otherwise": "IF(ISNUMBER({0}),{0},{1})",
