@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from textwrap import wrap
 from typing import Any
 
 import matplotlib
@@ -20,6 +21,7 @@ _CHINESE_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "Microsoft YaHei", "SimHei"),
     *("PingFang SC", "Hiragino Sans GB", "Arial Unicode MS", "WenQuanYi Zen Hei"),
 )
+_THUMBNAIL_TEXT = 9.5  # points
 _PAGE_FONTS = "DejaVu Sans, Verdana, sans-serif"
 
 
@@ -65,12 +67,28 @@ def single(
     return figure, axes
 
 
+def thumbnail(x_label: str, y_label: str) -> tuple[Figure, Axes]:
+    """Return a figure so small that four fit across a sheet of paper, and two across a phone."""
+    figure, lines = Figure(figsize=(2.3, 2.05)), wrap(shortened(x_label, 50), 26)
+    axes = figure.add_axes((0.29, 0.27, 0.65, 0.69))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=_THUMBNAIL_TEXT, length=2.5, pad=2)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 2.5, 5, 10], min_n_ticks=2))
+    label = "\n".join(lines if len(lines) < 3 else [lines[0], shortened(" ".join(lines[1:]), 26)])
+    axes.set_xlabel(label, fontsize=_THUMBNAIL_TEXT, **literal())
+    axes.xaxis.set_label_coords(
+        0.52 if max(map(len, lines), default=0) > 20 else 0.615, 0.15, transform=figure.transFigure
+    )
+    axes.set_ylabel(y_label, fontsize=_THUMBNAIL_TEXT, labelpad=2)
+    return figure, axes
+
+
 def listing(names: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, Axes]:
     """Return a figure with a line for each name, from the top down."""
     figure, axes = single(x_label, "", fitted=True)
     axes.set_ylabel(shortened(y_label, 18), **literal())
     figure.set_size_inches(4.4, max(0.8 + 0.21 * len(names), 1.7))
-    axes.set_yticks(range(len(names)), [shortened(n, 24) for n in names], fontsize=9, **literal())
+    axes.set_yticks(range(len(names)), map(shortened, names), fontsize=9, **literal())
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -87,7 +105,11 @@ def whole_numbers() -> MaxNLocator:
 
 
 def to_svg(figure: Figure, name: str) -> str:
-    """Return the figure as an element for a page, with ids that no other figure there has."""
+    """Return the figure as an element for a page, with ids that no other figure there has.
+
+    `--across` and `--down` give its size in units of its smallest text, so that the page's style
+    can keep that text readable.
+    """
     buffer = io.StringIO()
     # The browser draws the text, so it has the letters that Matplotlib's own font lacks.
     settings: Any = {"svg.hashsalt": name, "svg.fonttype": "none"}
@@ -103,4 +125,7 @@ def to_svg(figure: Figure, name: str) -> str:
         return re.sub(r'(id="|href="#|url\(#)', rf"\1{name}-", plain)
 
     body = re.sub("<[^>]*>", tidied, svg[svg.index("<svg") + len("<svg") :])
-    return f'<svg font-family="{_PAGE_FONTS}"{body}'
+    smallest = min(map(float, re.findall(r'<text style="font-size: ([\d.]+)px', body)), default=10)
+    across, down = figure.get_size_inches() * 72 / smallest
+    size = f"--across: {across:.1f}; --down: {down:.1f}"
+    return f'<svg font-family="{_PAGE_FONTS}" style="{size}"{body}'

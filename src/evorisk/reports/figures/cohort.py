@@ -9,6 +9,7 @@ from evorisk.reports.figures.canvas import GUIDE, MODEL, listing, literal, short
 from evorisk.validation.results import Results
 
 MOST_SHIFTS = 25
+_MOST_NAMED_TWICE = 36
 
 
 def correlations(results: Results) -> Figure:
@@ -31,13 +32,20 @@ def shifts(results: Results) -> Figure:
 
 
 def correlation_figure(correlations: Correlations) -> Figure:
+    """If the columns are too narrow for names on a sheet of paper, they have the rows' numbers."""
     count = len(correlations.names)
-    side = 3.5 + 0.125 * count
-    figure = Figure(figsize=(side + 0.7, side), layout="constrained")
+    side = 3 + 0.125 * min(count, _MOST_NAMED_TWICE)
+    figure = Figure(figsize=(side + 0.9, max(side, 0.8 + 0.13 * count)), layout="constrained")
     axes = figure.add_subplot()
     image = axes.imshow(correlations.matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
     names = [shortened(name) for name in correlations.names]
-    axes.set_xticks(range(count), names, rotation=90, fontsize=8, **literal())
+    if count <= _MOST_NAMED_TWICE:
+        axes.set_xticks(range(count), names, rotation=90, fontsize=8, **literal())
+    else:
+        names = [f"{name} ({number})" for number, name in enumerate(names, start=1)]
+        numbers = [1, *range(5, count + 1, 5)]
+        axes.set_xticks([number - 1 for number in numbers], map(str, numbers), fontsize=8)
+        axes.set_aspect("auto")
     axes.set_yticks(range(count), names, fontsize=8, **literal())
     axes.set(xlabel="Input or outcome", ylabel="Input or outcome")
     axes.tick_params(length=0)

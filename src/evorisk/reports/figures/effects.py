@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from evorisk.errors import InputError, choice
-from evorisk.reports.figures.canvas import GUIDE, MODEL, literal, shortened
+from evorisk.reports.figures.canvas import GUIDE, MODEL, literal, shortened, thumbnail
 from evorisk.validation.effects import Effect, Effects
 from evorisk.validation.results import Results
 
@@ -17,7 +17,7 @@ Tick = tuple[float, str]  # a place along an axis, and its label
 
 _RATIOS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 1000)
 _RISKS = (0.1, 0.5, 0.9, 0.01, 0.3, 0.7, 0.99, 0.05, 0.2, 0.001, 0.4, 0.6, 0.8, 0.02, 0.95)
-_LETTER = 1.05  # the width of a label's letter, in points of the nomogram
+_LETTER = 1.3  # the width of a label's letter, in points of the nomogram
 _WIDEST = 3.0  # in log odds, by which a band may reach past its curve
 
 
@@ -36,8 +36,7 @@ def curve(results: Results, name: str) -> Figure:
     titles = {column.title: column.name for column in results.model.columns_}
     by_name = {titles.get(c.title, c.title): c for c in curves}
     line = next((c for c in curves if c.title == name), None) or choice("name", name, by_name)
-    figure = Figure(figsize=(2.6, 2.1))
-    axes = figure.add_axes((0.22, 0.27, 0.73, 0.69))
+    figure, axes = thumbnail(line.title, effects_in(results).ratio)
     heights = np.array(line.scores) - line.reference
     axes.plot(line.values, heights, color=MODEL)
     low, high = min(heights.min(), -0.3), max(heights.max(), 0.3)
@@ -62,18 +61,13 @@ def curve(results: Results, name: str) -> Figure:
     ]
     ratios = ratios if len(ratios) < 7 else [r for r in ratios if np.log10(r) % 1 == 0]
     axes.set_yticks(np.log(ratios), [f"{ratio:g}" for ratio in ratios])
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     if line.is_skewed:
         axes.set_xscale("log")
-        subs = (1,) if edges[-1] > 200 * edges[0] else (1, 3)
+        subs = (1,) if edges[-1] > 100 * edges[0] else (1, 3)
         axes.xaxis.set(
             major_locator=LogLocator(subs=subs, numticks=5 * len(subs)), minor_locator=NullLocator()
         )
         axes.xaxis.set_major_formatter("{x:g}")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.tick_params(labelsize=8.5)
-    axes.set_xlabel(fill(shortened(line.title, 56), 30), fontsize=9, labelpad=2, **literal())
-    axes.set_ylabel(effects_in(results).ratio, fontsize=9.5, labelpad=2)
     return figure
 
 
@@ -83,8 +77,8 @@ def nomogram(results: Results) -> Figure:
     spans = [max(line.scores) - min(line.scores) for line in effects.lines]
     unit = max(spans) / 100 or 1.0  # the log odds of a point
     rows = len(effects.lines) + 3.4
-    figure = Figure(figsize=(9, 0.3 + 0.5 * rows))
-    axes = figure.add_axes((0.3, 0.01, 0.65, 0.98), xlim=(-3, 103), ylim=(rows - 0.4, -0.7))
+    figure = Figure(figsize=(7.8, 0.3 + 0.46 * rows))
+    axes = figure.add_axes((0.29, 0.01, 0.68, 0.98), xlim=(-3, 103), ylim=(rows - 0.4, -0.7))
     axes.set_axis_off()
     _scale(axes, 0, "Points", [[(p, str(p)) for p in range(0, 101, 10)]], (0, 100))
     for row, (line, span) in enumerate(zip(effects.lines, spans, strict=True), start=1):
@@ -159,7 +153,7 @@ def _levels(axes: Axes, row: float, line: Effect, unit: float) -> None:
     _scale(axes, row, line.title, [] if is_listed else [ticks], (0, points.max()))
     if is_listed:
         axes.vlines(points, row, row - 0.1, color="black", linewidth=0.8)
-        listing = fill(";  ".join(f"{name}: {x:.0f}" for x, name in ticks), 110)
+        listing = fill(";  ".join(f"{name}: {x:.0f}" for x, name in ticks), 88)
         axes.text(0, row - 0.13, listing, va="bottom", fontsize=7.5, **literal())
 
 
@@ -178,8 +172,8 @@ def _scale(
     axes: Axes, row: float, title: str, sides: Sequence[Sequence[Tick]], ends: tuple[float, float]
 ) -> None:
     axes.plot(ends, [row, row], color="black", linewidth=0.8)
-    name = fill(shortened(title, 66), 34)
-    axes.text(-8, row, name, ha="right", va="center", fontsize=8.5, **literal())
+    name = fill(shortened(title, 66), 30)
+    axes.text(-7, row, name, ha="right", va="center", fontsize=8, **literal())
     for ticks, way in zip(sides, (-1, 1), strict=False):
         kept = _with_room(ticks)
         if len(kept) == 1 < len(ticks):  # On a very short scale, the other end is named beside it.

@@ -1,10 +1,7 @@
 """Plots that explain a model."""
 
-from typing import Any
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from evorisk.errors import InputError, choice
 from evorisk.reports.figures.canvas import (
@@ -16,6 +13,7 @@ from evorisk.reports.figures.canvas import (
     literal,
     shortened,
     single,
+    thumbnail,
     whole_numbers,
 )
 from evorisk.reports.figures.performance import validated
@@ -29,29 +27,31 @@ def response(results: Results, name: str) -> Figure:
     """Plot the mean risk against one input, in its own units."""
     everyone = results.description.partial_dependence
     found = choice("name", name, {each.name: each for each in everyone})
-    figure = Figure(figsize=(2.6, 2.1))
-    axes = figure.add_axes((0.26, 0.23, 0.69, 0.73))
+    figure, axes = thumbnail(found.title, "Mean risk")
     if isinstance(found.values[0], str):
-        crowded = len(found.values) * max(len(str(value)) for value in found.values) > 26
-        names = [shortened(str(value), 14) for value in found.values]
+        names = [shortened(str(value), 16) for value in found.values]
         axes.plot(found.risks, "o", color=MODEL, markersize=5)
-        tilt: Any = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-        axes.set_xticks(range(len(names)), names, **tilt, **literal())
+        axes.set_xticks(range(len(names)), names, **literal())
         axes.set_xlim(-0.5, len(names) - 0.5)
-        if crowded:
-            axes.set_position((0.26, 0.45, 0.69, 0.51))
+        if len(names) * (longest := max(map(len, names))) > 17:
+            _stand_ticks_upright(figure, axes, 0.085 * longest)
     else:
         axes.plot(found.values, found.risks, color=MODEL)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     axes.axhline(results.model.threshold_, color=GUIDE, linewidth=1, linestyle=":")
     axes.set_ylim(0, min(1.1 * max(max(each.risks) for each in everyone), 1.02))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.tick_params(labelsize=8.5)
     as_percent(axes.yaxis, 5)
-    axes.set_xlabel(shortened(found.title, 30), fontsize=9.5, va="bottom", **literal())
-    axes.xaxis.set_label_coords(0.57, 0.015, transform=figure.transFigure)
-    axes.set_ylabel("Mean risk", fontsize=9.5, labelpad=2)
     return figure
+
+
+def _stand_ticks_upright(figure: Figure, axes: Axes, inches: float) -> None:
+    """Make a thumbnail taller below its axes, for tick labels of this length."""
+    (width, height), box = figure.get_size_inches(), axes.get_position()
+    figure.set_size_inches(width, taller := height + inches - 0.1)
+    share = height / taller
+    axes.set_position((box.x0, 1 - (1 - box.y0) * share, box.width, box.height * share))
+    x, y = axes.xaxis.label.get_position()
+    axes.xaxis.set_label_coords(x, y * share, transform=figure.transFigure)
+    axes.tick_params(axis="x", labelrotation=90)
 
 
 def importance(results: Results) -> Figure:
@@ -86,7 +86,7 @@ def _accuracy(results: Results, by_count: dict[int, float], label: str) -> tuple
     for name, straight in list(validated(results).baselines.items())[:1]:
         axes.axhline(straight.metrics.auc, color=LOGISTIC, ls="--", label=BASELINES[name])
     axes.xaxis.set_major_locator(whole_numbers())
-    axes.legend(frameon=False, fontsize=9, loc="lower right")
+    axes.legend(frameon=False, fontsize=9)
     return figure, axes
 
 
