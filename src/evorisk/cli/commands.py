@@ -1,7 +1,7 @@
 """The app and the subcommands that make a model. Workflows load on use, for a quick `--help`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -46,6 +46,23 @@ def demo(
     printing.print_results(results, out)
     say(f"Table:  {out / 'simulated.csv'}\nRisks:  {out / 'risks.csv'}")
     say(printing.counts_sentence(risks))
+
+
+@app.command("app")
+def serve(
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65_535, help="Any that is free by default.")
+    ] = 0,
+    browser: Annotated[bool, Option(help="Whether to open the link at once.")] = True,
+    folder: Annotated[
+        Path, Option(metavar="DIR", help="Where uploaded tables and runs are kept.")
+    ] = Path("~/evorisk-runs"),
+) -> None:
+    """Do the whole job in a browser."""
+    from evorisk.app import server
+
+    with suppress(KeyboardInterrupt):
+        server.serve(folder.expanduser(), port, browse=browser, tell=typer.echo)
 
 
 @app.command()

@@ -55,7 +55,7 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage(), "yellow")
+        complain(self.format(record), "yellow")
 
 
 @contextmanager

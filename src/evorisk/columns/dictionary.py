@@ -56,6 +56,14 @@ class Entry:
             use="yes",
         )
 
+    @property
+    def missing_codes(self) -> list[str]:
+        return [text for part in _NEXT_VALUE.split(self.missing) if (text := part.strip())]
+
+    @property
+    def meanings(self) -> tuple[tuple[str, str], ...] | None:
+        return _meanings(self.codes)
+
 
 HEADINGS = [field.name for field in fields(Entry)]
 
@@ -99,7 +107,7 @@ def with_dictionary(
             kinds[name] = "ignored"
         elif kind:
             kinds[name] = kind
-        if codes := [text for part in _NEXT_VALUE.split(entry.missing) if (text := part.strip())]:
+        if codes := entry.missing_codes:
             missing[name] = [*codes, *hints.missing.get(name, ())]
     return replace(
         hints,
@@ -149,7 +157,7 @@ def _description(
         measurement=measurement,
         unit=entry.unit or earlier.unit,
         unit_source="dictionary" if entry.unit else earlier.unit_source,
-        meanings=_meanings(entry.codes),
+        meanings=entry.meanings,
         stands_for=stands_for,
         is_wanted=bool(_use(entry)),
     )

@@ -5,6 +5,7 @@ import tempfile
 from os import PathLike
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from evorisk.cohorts.simulator import TARGET, simulate
 from evorisk.outputs import Outputs
@@ -15,6 +16,12 @@ from evorisk.workflows.fitting import OUTPUTS, Interrupted, fit
 from evorisk.workflows.prediction import Predictions, predict
 
 TABLE, RISKS = "simulated.csv", "risks.csv"
+OPTIONS: dict[str, Any] = {"target": TARGET, "id": "ID", "cost": 9, "simulated": True}
+OPTIONS["title"] = "Diabetes in simulated check-ups"
+
+
+def table_file(seed: int = 0) -> bytes:
+    return to_csv(simulate(seed=abs(seed)).with_row_index("ID", offset=1))
 
 
 def demo(
@@ -31,7 +38,7 @@ def demo(
     `out` gets the table, all that `fit` writes, and each person's risk. Ctrl-C and `cancel` act
     as in `fit`.
     """
-    saved = to_csv(simulate(seed=abs(seed)).with_row_index("ID", offset=1))
+    saved = table_file(seed)
     with tempfile.TemporaryDirectory() as temporary:
         path, run = Path(temporary, TABLE), Run(seed, threads=1, stop=Stop(cancel))
         path.write_bytes(saved)
@@ -43,15 +50,7 @@ def demo(
         outputs = Outputs(out, OUTPUTS | {TABLE: lambda _: saved, RISKS: risks}, force, inputs={})
         try:
             results = fit(
-                path,
-                target=TARGET,
-                id="ID",
-                cost=9,
-                seed=seed,
-                threads=threads,
-                simulated=True,
-                progress=progress,
-                cancel=cancel,
+                path, seed=seed, threads=threads, progress=progress, cancel=cancel, **OPTIONS
             )
         except Interrupted as interrupt:
             results = interrupt.results

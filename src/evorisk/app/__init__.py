@@ -1,0 +1,1 @@
+"""`evorisk app`: the workflows behind pages in a browser."""

@@ -1,0 +1,1 @@
+"""The screens, in the order in which a user meets them."""
