@@ -90,9 +90,8 @@ class Search:
         """Drop each line that only the teacher speaks for, since it has learned some noise too."""
         stepwise = self.stepwise
         fitted = stepwise.regression
-        seen = Regression.of(
-            self._outcomes, _RIDGE, fitted.parts, fitted.design, fitted.fit.weights
-        )
+        design = fitted.design.copy()  # A piece that the outcomes reverse is zeroed in it.
+        seen = Regression.of(self._outcomes, _RIDGE, fitted.parts, design, fitted.fit.weights)
         while weak := stepwise.weakest(stepwise.regression):
             margins = {part: seen.wald([part]) - self._least_evidence(part) for part in weak}
             if margins[weakest := min(margins, key=margins.__getitem__)] >= 0:
@@ -108,9 +107,8 @@ class Search:
 
     def _gain_of_blanks(self) -> float:
         """Return about what the teacher gains by seeing which cells are blank, as no line may."""
-        regression, allowed = self.stepwise.regression, self._constraints.inputs
-        marks = marks_of(self._sample.columns)
-        if not (hidden := sorted({m for i in allowed if (m := marks[i]) and m not in allowed})):
+        regression = self.stepwise.regression
+        if not (hidden := self._hidden_marks()):
             return 0.0
         design = np.vstack([regression.design, self._sample.inputs[hidden]])
         start = np.pad(regression.fit.weights, (0, len(hidden)))
@@ -119,9 +117,14 @@ class Search:
 
     def _for_teacher(self) -> Sample:
         """The teacher sees which cells are blank, or it would bend its curves at the medians."""
+        seen = self._constraints.inputs + self._hidden_marks()
+        return replace(self._sample, inputs=self._sample.inputs[seen])
+
+    def _hidden_marks(self) -> list[int]:
+        """List the marks of blanks that belong to the allowed inputs, but are not among them."""
         marks, allowed = marks_of(self._sample.columns), self._constraints.inputs
-        seen = dict.fromkeys([*allowed, *(mark for index in allowed if (mark := marks[index]))])
-        return replace(self._sample, inputs=self._sample.inputs[list(seen)])
+        own = dict.fromkeys(marks[index] for index in allowed)
+        return [mark for mark in own if mark and mark not in allowed]
 
     def _expected_deviance(self) -> float:
         """Return about what the formula's deviance would be on as many new rows."""
