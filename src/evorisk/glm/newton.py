@@ -3,6 +3,9 @@
 Each step goes to the minimum of the loss's quadratic approximation, and is halved until the loss
 falls. For a generalised linear model, this is iteratively reweighted least squares.
 
+With many terms, nearly all the work is in the information matrix. A series of fits that differ
+little can share one, which is then renewed only when the steps stop shrinking fast.
+
 Sums over the rows use `np.dot`, since `@` holds the GIL wherever its result is small.
 """
 
@@ -15,8 +18,7 @@ from evorisk.glm.loss import Loss
 
 _TOLERANCE = 0.02  # in deviance, which a step must promise to gain
 _MOST_STEPS = 40
-
-
+_SLOW = 0.03  # the share of the last step's gain, above which the information is renewed
 _MOST_FITTED = 1e3
 
 
@@ -28,17 +30,24 @@ class Fit:
     ----------
     fitted : each row's fitted value, which for the logistic loss is its risk.
     objective : the deviance plus the ridge penalty.
+    information : that of the rows alone, on which the last step was based.
     covariance : the inverse of the penalised information matrix.
     """
 
     weights: Floats
     fitted: Floats
     objective: float
+    information: Floats
     covariance: Floats
 
 
-def fit_weights(design: Floats, loss: Loss, start: Floats, ridge: Floats | float) -> Fit:
-    """Minimise deviance + sum(ridge * weights[1:] ** 2), for `design` of shape (terms, rows)."""
+def fit_weights(
+    design: Floats, loss: Loss, start: Floats, ridge: Floats | float, shared: Floats | None = None
+) -> Fit:
+    """Minimise deviance + sum(ridge * weights[1:] ** 2), for `design` of shape (terms, rows).
+
+    `shared` is the information of a similar fit. The covariance is then less exact.
+    """
     penalties = np.full(len(design), 1e-9)  # Keeps the matrix regular even if every risk is 0 or 1.
     penalties[1:] = ridge
 
@@ -50,10 +59,13 @@ def fit_weights(design: Floats, loss: Loss, start: Floats, ridge: Floats | float
     fitted, objective = assess(weights)
     while fitted.max(initial=0) > _MOST_FITTED:  # A start can overshoot an exponential by far.
         fitted, objective = assess(weights := weights / 2)
-    for _ in range(_MOST_STEPS):
-        information = _information(design, loss.curvatures(fitted)) + np.diag(penalties)
-        covariance = np.asarray(np.linalg.inv(information))
+    information = _information(design, loss.curvatures(fitted)) if shared is None else shared
+    covariance, promised = np.linalg.inv(information + np.diag(penalties)), np.inf
+    for taken in range(_MOST_STEPS):
         gradient = np.dot(design, loss.residuals(fitted)) - penalties * weights
+        if taken and (shared is None or gradient @ covariance @ gradient > _SLOW * promised):
+            information = _information(design, loss.curvatures(fitted))
+            covariance = np.linalg.inv(information + np.diag(penalties))
         step = covariance @ gradient
         promised = gradient @ step
         while (trial := assess(weights + step))[1] > objective and np.abs(step).max() > 1e-9:
@@ -61,7 +73,14 @@ def fit_weights(design: Floats, loss: Loss, start: Floats, ridge: Floats | float
         weights, (fitted, objective) = weights + step, trial
         if promised < _TOLERANCE:
             break
-    return Fit(weights, fitted, objective, covariance)
+    return Fit(weights, fitted, objective, information, np.asarray(covariance))
+
+
+def null_start(design: Floats, loss: Loss) -> tuple[Floats, Floats]:
+    """Return a constant's weights and information, from which a series of fits may begin."""
+    weights = np.zeros(len(design))
+    weights[0] = loss.null_score()
+    return weights, _information(design, loss.curvatures(loss.fitted(weights @ design)))
 
 
 def fit_signed(design: Floats, loss: Loss, start: Floats, ridge: float, signs: Floats) -> Fit:

@@ -12,7 +12,7 @@ import numpy as np
 
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.glm.loss import Loss
-from evorisk.glm.newton import fit_weights
+from evorisk.glm.newton import fit_weights, null_start
 from evorisk.glm.scaling import Scaling, most_telling
 from evorisk.glm.splines import bends, knots_of
 
@@ -21,6 +21,7 @@ MOST_INPUTS, _MOST_SPLINES = 300, 100
 _FEWEST_VALUES = 10
 _SAMPLE, _CHUNK = 20_000, 8_192
 _ROUNDS = 4
+_MANY_ROWS = 4_000  # from which the rounds share their information matrix
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,12 @@ class Splines:
         design = cls(chosen, scaling, knots, np.empty(0), np.empty(0)).design(inputs)
 
         families = np.where(np.arange(len(design) - 1) < len(chosen), 0, 1)  # slopes, and bends
-        ridges, weights = np.full(len(families), 20.0), np.zeros(len(design))
+        ridges, weights, shared = np.full(len(families), 20.0), np.zeros(len(design)), None
+        if len(cases) >= _MANY_ROWS:
+            weights, shared = null_start(design, loss)
         for _ in range(_ROUNDS):
-            fit = fit_weights(design, loss, weights, ridges)
+            fit = fit_weights(design, loss, weights, ridges, shared)
+            shared = None if shared is None else fit.information
             loss = renewed(fit.weights @ design) if renewed else loss
             weights, determined = fit.weights, 1 - ridges * np.diag(fit.covariance)[1:]
             sizes = np.bincount(families, weights[1:] ** 2) + 1e-9
@@ -75,9 +79,15 @@ class Splines:
         return cls(chosen, scaling, knots, weights, fit.covariance)
 
     def design(self, inputs: Floats) -> Floats:
-        straight = self.scaling(inputs[self.chosen]).T
-        curved = (bends(straight[i], knots) for i, knots in self.knots.items())
-        return np.vstack([np.ones(inputs.shape[1]), straight, *curved])
+        """Fill it one series at a time, so that a large table is not held several times over."""
+        counts = [max(len(knots) - 2, 0) for knots in self.knots.values()]
+        design = np.empty((1 + len(self.chosen) + sum(counts), inputs.shape[1]))
+        design[0], straight, end = 1, design[1:], 1 + len(self.chosen)
+        for i, index in enumerate(self.chosen):
+            straight[i] = (inputs[index] - self.scaling.centres[i]) / self.scaling.spreads[i]
+        for (i, knots), count in zip(self.knots.items(), counts, strict=True):
+            design[end : (end := end + count)] = bends(straight[i], knots)
+        return design
 
     def scores(self, inputs: Floats) -> Floats:
         parts = np.array_split(inputs, inputs.shape[1] // _CHUNK + 1, axis=1)

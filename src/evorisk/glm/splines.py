@@ -1,7 +1,6 @@
 """Restricted cubic splines."""
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from evorisk.arrays import Floats
 
@@ -15,6 +14,16 @@ def bends(values: Floats, knots: Floats) -> Floats:
     """Return what a spline adds to a straight line: a series for each inner knot."""
     if len(knots) < 3:
         return np.empty((0, len(values)))
-    spline = CubicSpline(knots, np.eye(len(knots))[1:-1], axis=1, bc_type="natural")
-    inside = values.clip(knots[0], knots[-1])
-    return np.asarray(spline(inside) + spline(inside, 1) * (values - inside))
+    # Harrell's truncated cubes, and the mix of them that is 1 at one inner knot and 0 at the rest.
+    values, knots = ((x - knots[0]) / (knots[-1] - knots[0]) for x in (values, knots))
+    mix = np.linalg.pinv(_cubes(knots[1:], knots))[:-1]
+    return np.asarray(mix @ _cubes(values, knots))
+
+
+def _cubes(values: Floats, knots: Floats) -> Floats:
+    """Return a line, and a cubic from each knot but the last two, which is straight beyond 1."""
+    inside, spans, last = np.minimum(values, 1), 1 - knots[:-2, np.newaxis], 1 - knots[-2]
+    cubes = np.maximum(inside - knots[:-1, np.newaxis], 0)
+    cubes *= cubes * cubes
+    beyond = 3 * spans * (spans - last) * (values - inside)
+    return np.vstack([values, cubes[:-1] - spans * (cubes[-1] / (last or 1)) + beyond])

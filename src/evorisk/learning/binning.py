@@ -17,4 +17,8 @@ def bin_edges(values: Floats, bins: int) -> Floats:
 
 
 def binned(values: Floats, edges: Floats) -> Bytes:
-    return edges.searchsorted(values).astype(np.uint8)
+    """Count the edges below each value. With so few, that is quicker than a binary search."""
+    bins = np.zeros(len(values), np.uint8)
+    for edge in edges.tolist():
+        bins += (values > edge).view(np.uint8)
+    return bins

@@ -7,6 +7,7 @@ by least squares instead. A blank category counts as each level, by that level's
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -87,10 +88,11 @@ class Filler:
     """Works out the fills of any model on one sample."""
 
     def __init__(self, sample: Sample) -> None:
-        self._inputs = sample.inputs[:, :: len(sample.target) // _SAMPLE + 1]
+        self._inputs = np.ascontiguousarray(sample.inputs[:, :: len(sample.target) // _SAMPLE + 1])
         self._entries, self._marks = all_inputs(sample.columns), marks_of(sample.columns)
         self._columns = {column.name: column for column in sample.columns}
-        self._lines: dict[tuple[int, int], tuple[float, Estimate | None]] = {}
+        self.estimate, self._is_known = cache(self._estimate), cache(self._marked_known)
+        self._spread_of = cache(self._spread)
 
     def fills(
         self,
@@ -112,13 +114,8 @@ class Filler:
                 fills.append(Fill(index, mark, round(float(self._known(index).mean()), 2)))
         return tuple(fills)
 
-    def estimate(self, index: int, source: int) -> tuple[float, Estimate | None]:
+    def _estimate(self, index: int, source: int) -> tuple[float, Estimate | None]:
         """Return how much of an input another explains, and the line if that is enough."""
-        if (index, source) not in self._lines:
-            self._lines[index, source] = self._line(index, source)
-        return self._lines[index, source]
-
-    def _line(self, index: int, source: int) -> tuple[float, Estimate | None]:
         entry, other = self._entries[index], self._entries[source]
         if not other.quantity or other.column == entry.column:
             return 0.0, None
@@ -128,7 +125,8 @@ class Filler:
         is_there = own.all() or theirs[~own].mean() > 0.25
         if not is_there or len(x) < _FEWEST_PAIRS or not (np.ptp(x) and np.ptp(y)):
             return 0.0, None
-        (spread, shared), (_, own_spread) = np.cov(x, y)
+        across, up = x - x.mean(), y - y.mean()
+        spread, shared, own_spread = across @ across, across @ up, up @ up
         if (share := float(shared**2 / (spread * own_spread))) < WELL_PREDICTED**2:
             return share, None
         slope = significant(shared / spread, 2)
@@ -139,8 +137,7 @@ class Filler:
         self, index: int, quantity: Quantity, score: Callable[[Inputs], Floats], read: list[int]
     ) -> float:
         """Return the value whose score is the mean: of several, the one nearest the median."""
-        known = np.sort(self._known(index))
-        usual = known[((np.arange(_VALUES) + 0.5) / _VALUES * len(known)).astype(int)]
+        known, deviation, usual, round_usual = self._spread_of(index)
         rows = self._inputs[:, :: self._inputs.shape[1] // _ROWS + 1]
 
         def mean_scores(values: Floats) -> Floats:
@@ -151,17 +148,24 @@ class Filler:
         gaps = scores - scores.mean()
         near = np.flatnonzero((gaps[:-1] > 0) != (gaps[1:] > 0))
         crossings = usual[near] - gaps[near] * np.diff(usual)[near] / np.diff(gaps)[near]
-        rounded = [readable(value, known.std()) for value in (*crossings, *usual[::3])]
-        values = np.clip([quantity.fill, *rounded], *quantity.clamp)
+        rounded = [readable(value, deviation) for value in crossings.tolist()]
+        values = np.clip([quantity.fill, *rounded, *round_usual], *quantity.clamp)
         # A rule jumps over its mean, and then any value on the nearer side has to do.
         misses = np.abs(mean_scores(values) - scores.mean())
         misses += _NEARER * scores.std() * np.abs(known.searchsorted(values) / len(known) - 0.5)
         return float(values[misses.argmin()])
 
+    def _spread(self, index: int) -> tuple[Floats, float, Floats, list[float]]:
+        """Return an input's values in order, their deviation, quantiles, and a few rounded ones."""
+        known = np.sort(self._known(index))
+        usual = known[((np.arange(_VALUES) + 0.5) / _VALUES * len(known)).astype(int)]
+        deviation = float(known.std())
+        return known, deviation, usual, [readable(v, deviation) for v in usual[::3].tolist()]
+
     def _by_name(self, inputs: Collection[int]) -> list[int]:
         return sorted(set(inputs), key=lambda index: self._entries[index].name)
 
-    def _is_known(self, index: int) -> Flags:
+    def _marked_known(self, index: int) -> Flags:
         mark = self._marks[index]
         known = np.ones(self._inputs.shape[1], bool) if mark is None else self._inputs[mark] == 0
         return known if known.any() else ~known

@@ -1,9 +1,11 @@
 """How many threads a search, and BLAS within it, may use."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -19,5 +21,11 @@ def thread_count(n_jobs: int | None) -> int:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Hold BLAS to one thread, so that its sums have a fixed order."""
-    with threadpool_limits(1, user_api="blas"):
+    with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
         yield
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """The search for loaded libraries is slow, so it is repeated only after an import."""
+    return ThreadpoolController()

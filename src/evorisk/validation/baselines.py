@@ -4,13 +4,15 @@ import numpy as np
 from sklearn.linear_model import LogisticRegressionCV
 
 from evorisk.glm.loss import LogisticLoss
-from evorisk.glm.spline_model import Splines
+from evorisk.glm.ridge_path import best_ridge_model
+from evorisk.glm.spline_model import MOST_INPUTS, Splines
 from evorisk.learning.hazards import Incidence
 from evorisk.learning.sample import Learner, Sample, Scorer
 from evorisk.learning.sklearn_models import fit_sklearn
 from evorisk.outcomes.target import Target
 from evorisk.runtime.run import Run
 
+_RIDGES = np.logspace(4, -2, 8)
 _ENOUGH_RARE = 1_000  # held-out rows of the rarer class, which settle one penalty of eight
 
 
@@ -21,16 +23,16 @@ def learn_logistic(sample: Sample, run: Run) -> Scorer:
     """
     if not sample.target.is_plain:
         return _ridge(sample, curved=False)
-    # Newton's method is the quicker until its cost, cubic in the inputs, takes over.
-    solver = "newton-cholesky" if len(sample.inputs) < 300 else "lbfgs"
     rarer = min(sample.target.prevalence, 1 - sample.target.prevalence)
+    splits = sample.splits(5, run.seed, round(_ENOUGH_RARE / rarer))
+    if len(sample.inputs) < MOST_INPUTS:  # Beyond that, Newton's method costs too much.
+        return best_ridge_model(sample.inputs, sample.target.cases, _RIDGES, splits)
     regression = LogisticRegressionCV(
-        Cs=np.logspace(-4, 2, 8),
+        Cs=1 / _RIDGES,
         l1_ratios=(0,),
-        cv=sample.splits(5, run.seed, round(_ENOUGH_RARE / rarer)),
+        cv=splits,
         scoring="neg_log_loss",
         use_legacy_attributes=False,
-        solver=solver,
         max_iter=1000,
     )
     return fit_sklearn(regression, sample, run)

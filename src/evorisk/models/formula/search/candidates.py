@@ -19,6 +19,7 @@ from evorisk.columns.column import all_inputs, input_ranges
 from evorisk.columns.rounding import readable
 from evorisk.expressions.operators import UNBOUNDED, Op
 from evorisk.expressions.programs import Program, evaluate, inputs_of, interval, variable
+from evorisk.learning.binning import binned
 from evorisk.learning.fills import marks_of
 from evorisk.learning.sample import Sample
 from evorisk.matching.indices import indices_of
@@ -125,7 +126,8 @@ class Candidates:
         least, most = bounds = interval(along, self._ranges)
         low, high = bounds if len(along) == 1 else _ends(ordered, bounds)
         edges = np.array([v for v in round_values(ordered, _SHARES) if low <= v < high])
-        bins = np.where(is_blank, len(edges) + 1, edges.searchsorted(values)).astype(np.uint8)
+        bins = binned(values, edges)
+        bins[is_blank] = len(edges) + 1
         counts = np.bincount(bins, minlength=len(edges) + 2).astype(float)
         means = np.bincount(bins, values, len(counts)) / np.maximum(counts, 1)
         means = np.where(counts > 0, means, high).clip(least, most)
@@ -141,13 +143,14 @@ class Candidates:
             sums = np.bincount(bins, np.log(values), len(counts))
             logs = sums / np.maximum(counts, 1) / math.log(high / low)
         basis = np.vstack([means / (high - low or 1), logs, np.minimum.outer(knots, means)])
-        centred = ordered.clip(low, high) - ordered.clip(low, high).mean()
+        centred = (inside := ordered.clip(low, high)) - inside.mean()
+        squares = centred * centred
         return replace(
             self._candidate(kind, (along,), bins, basis),
             name=name,
             knots=knots,
             has_log=has_log,
-            is_skewed=bool((centred**3).mean() > _SKEWED * centred.std() ** 3),
+            is_skewed=bool((squares * centred).mean() > _SKEWED * squares.mean() ** 1.5),
             way=int(self._constraints.sign(along)),
         )
 
@@ -195,10 +198,12 @@ def round_values(ordered: Floats, shares: Floats) -> list[float]:
 def _roundest(low: float, high: float) -> float:
     """Return the number with the fewest digits from `low` up to, but not at, `high`."""
     coarsest = math.floor(math.log10(max(abs(low), abs(high))))
+    beyond = high + 1e-9 * abs(high)  # Only a number that may do is spelled, which is slow.
     for power in range(coarsest, coarsest - 12, -1):
+        scale = 10.0**power
         for step in (5, 2, 1):
-            digits = math.ceil(round(low / step / 10.0**power, 6)) * step
-            if low <= (value := float(f"{digits}e{power}")) < high:
+            digits = math.ceil(low / step / scale - 5e-7) * step
+            if digits * scale < beyond and low <= (value := float(f"{digits}e{power}")) < high:
                 return value
     return low
 

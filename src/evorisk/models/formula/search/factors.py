@@ -27,18 +27,30 @@ _MOST_CONDITIONS = 3
 _CUT_SHARES = np.arange(1, 100) / 100
 _SAMPLE = 8_192
 _NEARLY_ALL = 0.9
+_CONDITION_SCALE = INDICATOR_SCALE**0.5
 _TOURNAMENT = 4
 _STRIDE = 4  # cuts, by which a mutation typically moves one
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Factor:
-    """A "level" is a condition that had no choice of cut. `scale` is a value's half range."""
+    """A "level" is a condition that had no choice of cut. `scale` is a value's half range.
+
+    Few of the thousands of conditions are ever tried, so their programs are made on demand.
+    """
 
     source: Candidate
     role: Literal["level", "cut", "value"]
-    program: Program
-    scale: float = INDICATOR_SCALE**0.5
+    along: Program
+    scale: float = _CONDITION_SCALE
+    comparison: Op | None = None
+    cut: float = 0.0
+
+    @property
+    def program(self) -> Program:
+        if self.comparison is None:
+            return self.along
+        return apply(self.comparison, self.along, constant(self.cut))
 
 
 Product = tuple[Factor, ...]
@@ -97,11 +109,8 @@ class Factors:
         known = evaluate(along, self._inputs)[source.is_known]
         ordered = np.sort(known[:: len(known) // _SAMPLE + 1])
         cuts = round_values(ordered, _CUT_SHARES)
-        conditions = [
-            Factor(source, "cut" if len(cuts) > 1 else "level", apply(op, along, constant(cut)))
-            for cut in cuts
-            for op in (Op.ABOVE, Op.AT_MOST)
-        ]
+        made = partial(Factor, source, "cut" if len(cuts) > 1 else "level", along, _CONDITION_SCALE)
+        conditions = [made(op, cut) for cut, op in itertools.product(cuts, (Op.ABOVE, Op.AT_MOST))]
         if len(cuts) < 2:
             return self._selective(conditions), conditions
         middle, (low, high) = float(np.median(ordered)), source.knots[[0, -1]]

@@ -19,7 +19,7 @@ from random import Random
 
 import numpy as np
 
-from evorisk.arrays import Floats, Integers, Singles
+from evorisk.arrays import Flags, Floats, Integers, Singles
 from evorisk.evolution import Generation, evolve
 from evorisk.expressions.programs import evaluate, inputs_of
 from evorisk.glm.loss import Loss
@@ -35,6 +35,7 @@ from evorisk.models.formula.search.factors import (
 from evorisk.models.formula.search.regression import Part, Regression
 from evorisk.models.formula.search.score_test import ProductTest
 from evorisk.models.formula.search.stepwise import Stepwise
+from evorisk.runtime.compilation import kernel
 
 _MOST_ROWS = 16_384
 _ELITES = 8
@@ -54,6 +55,7 @@ class _Rows:
     def __init__(self, sample: Sample, rows: Integers) -> None:
         self.rows = rows
         self._input = cache(lambda index: sample.inputs[index].take(rows))
+        self._is_known = cache(lambda source: source.is_known.take(rows))
         self._values = cache(self._evaluated)
 
     def values(self, products: Sequence[Product]) -> Singles:
@@ -65,23 +67,35 @@ class _Rows:
         return values
 
     def _evaluated(self, factor: Factor) -> Singles:
-        inputs = {index: self._input(index) for index in inputs_of(factor.program)}
-        values = evaluate(factor.program, inputs) / factor.scale
-        # A blank takes the mean, or a rule could pick the blanks out by their fill value.
-        if (is_known := factor.source.is_known[self.rows]).any():
-            values[~is_known] = values[is_known].mean()
-        return values.astype(np.float32)
+        inputs = {index: self._input(index) for index in inputs_of(factor.along)}
+        values = evaluate(factor.program, inputs)
+        return _scaled(values, self._is_known(factor.source), factor.scale)
+
+
+@kernel
+def _scaled(values: Floats, is_known: Flags, scale: float) -> Singles:
+    """A blank takes the mean, or a rule could pick the blanks out by their fill value."""
+    total, count = 0.0, 0
+    for row in range(len(values)):
+        total += values[row] * is_known[row]
+        count += is_known[row]
+    scaled, mean = np.empty(len(values), np.float32), total / max(count, 1)
+    for row in range(len(values)):
+        scaled[row] = (values[row] if is_known[row] or not count else mean) * (1 / scale)
+    return scaled
 
 
 class Interactions:
     """The search for the interactions and rules of the formula that `search` holds."""
 
-    def __init__(self, search: Stepwise, sample: Sample, outcomes: Loss, pool: Executor) -> None:
+    def __init__(
+        self, search: Stepwise, sample: Sample, factors: Factors, outcomes: Loss, pool: Executor
+    ) -> None:
         """Products are confirmed on the `outcomes`."""
         self._outcomes, self._additive = outcomes, _deviance(search.regression, outcomes)
         self._search, self._sample, self._pool = search, sample, pool
         self._penalties, self._constraints = search.penalties, search.penalties.constraints
-        self._factors = Factors(sample, search.candidates)
+        self._factors = factors
         self._everyone = _Rows(sample, np.arange(len(sample.target)))
         self._products: dict[Part, Product] = {}
 
@@ -133,13 +147,12 @@ class Interactions:
         """Return about what each would gain on all the rows, net of its penalties."""
         statistics = test.statistics(rows.values(products))
         used, share = self._search.regression.columns, len(rows.rows) / len(self._sample.target)
-        paid, fitness = self._penalties.of_columns(used), statistics**2 / share
-        for place, product in enumerate(products):
-            columns = reduce(or_, (factor.source.columns for factor in product), used)
-            fitness[place] -= self._penalty(product) + self._penalties.of_columns(columns) - paid
-            if not self._is_allowed(product, statistics[place]):
-                fitness[place] = -math.inf
-        return fitness
+        of_columns, penalties = cache(self._penalties.of_columns), []
+        for product, way in zip(products, statistics.tolist(), strict=True):
+            columns = reduce(or_, [factor.source.columns for factor in product], used)
+            penalty = self._penalty(product) + of_columns(columns) - of_columns(used)
+            penalties.append(penalty if self._is_allowed(product, way) else math.inf)
+        return np.asarray(statistics**2 / share - penalties)
 
     def _is_allowed(self, product: Product, way: float) -> bool:
         if not self._constraints.limits_products:

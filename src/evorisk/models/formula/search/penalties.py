@@ -9,7 +9,7 @@ against chance is scaled down.
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -78,6 +78,7 @@ class Penalties:
         self._noticeable = share * constant.fit.objective
         self.bend, self.slope, self.turn = map(self._of, (_BEND, _SLOPE, _TURN))
         self.odd_scale = self._of(_ODD_SCALE)
+        self.of_product = cache(self._of_product)
 
         count = max(reduce(or_, (c.columns for c in candidates), 0).bit_count(), 1)
         ranks = np.arange(1, count + 1)
@@ -116,7 +117,7 @@ class Penalties:
             penalty -= self._of(_NAMED)
         return penalty + self._for_evidence(_REVERSED) if is_reversed else penalty
 
-    def of_product(self, cuts: int, values: int, factors: int) -> float:
+    def _of_product(self, cuts: int, values: int, factors: int) -> float:
         """The more ways there were to choose its factors, the more a product must earn."""
         choices = cuts * self._of(_CUT) + values * self._of(_VALUE)
         return self._of(_PRODUCT) + choices + (factors - 2) * self._of(_THIRD_CONDITION)

@@ -95,6 +95,8 @@ class Regression:
         """Return about how much the deviance would rise without these parts."""
         places = self.places_of(parts)
         weights = self.fit.weights[places]
+        if len(places) == 1:  # as most are
+            return float(weights[0] ** 2 / self.fit.covariance[places[0], places[0]])
         return float(weights @ np.linalg.solve(self.fit.covariance[places][:, places], weights))
 
     def changed(
@@ -105,7 +107,7 @@ class Regression:
         `values` are those of the added part's pieces.
         """
         parts = [part for part in self.parts if part not in remove]
-        kept, gone = np.r_[0, self.places_of(parts)], self.places_of(remove)
+        kept, gone = np.append(0, self.places_of(parts)), self.places_of(remove)
         weights, covariance = self.fit.weights, self.fit.covariance
         design = np.empty((len(kept) + (len(add.pieces) if add else 0), len(self.loss)))
         self.design.take(kept, axis=0, out=design[: len(kept)], mode="clip")
@@ -117,9 +119,12 @@ class Regression:
             directions = np.vstack([-covariance @ overlap, np.eye(len(values))])
             own = np.dot(weighted, values.T) + self.ridge * np.eye(len(values))
             inverse = np.linalg.inv(own + overlap.T @ directions[: len(weights)])
-            kept = np.r_[kept, len(weights) + np.arange(len(values))]
-            step = directions @ inverse @ np.dot(values, self.residuals)
-            weights = np.r_[weights, np.zeros(len(values))] + step
-            covariance = np.pad(covariance, (0, len(values))) + directions @ inverse @ directions.T
-        shift = covariance[:, gone] @ np.linalg.solve(covariance[gone][:, gone], weights[gone])
-        return Regression.of(self.loss, self.ridge, parts, design, (weights - shift)[kept])
+            size, kept = len(weights), np.append(kept, len(weights) + np.arange(len(values)))
+            weights = directions @ inverse @ np.dot(values, self.residuals)
+            weights[:size] += self.fit.weights
+            covariance = directions @ inverse @ directions.T
+            covariance[:size, :size] += self.fit.covariance
+        if len(gone):
+            pull = np.linalg.solve(covariance[gone][:, gone], weights[gone])
+            weights = weights - covariance[:, gone] @ pull
+        return Regression.of(self.loss, self.ridge, parts, design, weights[kept])

@@ -51,10 +51,15 @@ def best_bends(
                 for place in range(turn, MOST_BENDS):
                     others[place] = others[place + 1]
             for moving in range(turn + 2 if bends == 2 else 1, last):
+                needed = top + bends * shaping.bend + shaping.slope
+                if bends == 2 and (
+                    _gain_of_two(information, gradient, knots, turn + 1, moving, shaping) <= needed
+                ):
+                    continue
                 if not _placed(others, bends, moving, last, trial):
                     continue
                 _regress(information, gradient, knots, trial, bends + 1, shaping.ridge, table)
-                if table[-1, -1] - bends * shaping.bend <= top:
+                if table[-1, -1] <= needed:
                     continue
                 gain = _flattened(table, bends + 1, shaping, rises) - bends * shaping.bend
                 if gain > top:
@@ -64,6 +69,32 @@ def best_bends(
         if top < most - shaping.bend / 2 and bends > 1:
             break
     return most, best, best_rises
+
+
+@kernel
+def _gain_of_two(
+    information: Floats, gradient: Floats, knots: Floats, b: int, c: int, shaping: Shaping
+) -> float:
+    """Return the gain of `_regress` for bends at `b` and `c`, far sooner. Most pairs end here."""
+    a, d, ridge = 0, len(knots) - 1, shaping.ridge
+    first = _shared(information, a, b, a, b) + ridge * (knots[b] - knots[a]) ** 2
+    second = _shared(information, b, c, b, c) + ridge * (knots[c] - knots[b]) ** 2
+    third = _shared(information, c, d, c, d) + ridge * (knots[d] - knots[c]) ** 2
+    near, far = _shared(information, a, b, b, c) / first, _shared(information, a, b, c, d) / first
+    # Each piece is taken net of those before it, as in a Cholesky decomposition.
+    second -= near * near * first
+    onward = (_shared(information, b, c, c, d) - near * far * first) / second
+    third -= far * far * first + onward * onward * second
+    x = gradient[b] - gradient[a]
+    y = gradient[c] - gradient[b] - near * x
+    z = gradient[d] - gradient[c] - far * x - onward * y
+    return float(x * x / first + y * y / second + z * z / third)
+
+
+@kernel
+def _shared(information: Floats, a: int, b: int, c: int, d: int) -> float:
+    """Return the information that the piece from knot a to b shares with that from c to d."""
+    return float(information[b, d] - information[b, c] - information[a, d] + information[a, c])
 
 
 @kernel
@@ -101,7 +132,7 @@ def _regress(
         table[-1, i] = table[i, -1]
         for j in range(i + 1):
             c, d = at[j], at[j + 1]
-            shared = information[b, d] - information[b, c] - information[a, d] + information[a, c]
+            shared = _shared(information, a, b, c, d)
             table[i, j] = shared / ((knots[b] - knots[a]) * (knots[d] - knots[c]))
             table[j, i] = table[i, j]
         table[i, i] += ridge

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import cycle, islice, takewhile
 from time import monotonic
 
@@ -22,6 +23,7 @@ from evorisk.learning.hazards import loss_of
 from evorisk.learning.sample import Sample
 from evorisk.models.formula.constraints import Constraints
 from evorisk.models.formula.search.candidates import Candidates
+from evorisk.models.formula.search.factors import Factors
 from evorisk.models.formula.search.interactions import Interactions
 from evorisk.models.formula.search.penalties import Penalties
 from evorisk.models.formula.search.regression import Part, Regression
@@ -61,6 +63,8 @@ class Search:
         self.filler, self.used_teacher = Filler(sample), False
         residuals = Regression.constant(self._outcomes, _RIDGE).residuals
         self._candidates = Candidates(sample, constraints, residuals).every()
+        self._factors = Factors(sample, self._candidates)
+        self._splits = cache(partial(sample.splits, _FOLDS))
         self._start(self._outcomes, 1.0)
 
     def run(self, budget: Budget, seed: int) -> Iterator[Regression]:
@@ -158,8 +162,8 @@ class Search:
         stepwise = self.stepwise
         yield from takewhile(has_time, stepwise.improve())
         self.stand_ins += reserve_stand_ins(stepwise, self.filler)
-        evolution = Interactions(stepwise, self._sample, self._outcomes, self._pool)
-        splits = self._sample.splits(_FOLDS, seed)
+        evolution = Interactions(stepwise, self._sample, self._factors, self._outcomes, self._pool)
+        splits = self._splits(seed)
         generations = evolution.run(
             splits[:1] if is_brief else cycle(splits), budget.population_size, seed
         )
