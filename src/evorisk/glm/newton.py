@@ -9,13 +9,16 @@ little can share one, which is then renewed only when the steps stop shrinking f
 Sums over the rows use `np.dot`, since `@` holds the GIL wherever its result is small.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.glm.loss import Loss
 
+Information = Callable[[Floats, Floats], Floats]  # of a design and the rows' curvatures
 _TOLERANCE = 0.02  # in deviance, which a step must promise to gain
 _MOST_STEPS = 40
 _SLOW = 0.03  # the share of the last step's gain, above which the information is renewed
@@ -41,8 +44,24 @@ class Fit:
     covariance: Floats
 
 
+def _information(design: Floats, curvatures: Floats, rows: int = 2_048) -> Floats:
+    """Return Z W Z', a few rows at a time so that the weighted copy stays in cache."""
+    deviations = np.sqrt(curvatures)
+    total = np.zeros((len(design), len(design)))
+    for start in range(0, len(curvatures), rows):
+        span = slice(start, start + rows)
+        part = np.einsum("ij,j->ij", design[:, span], deviations[span])  # `*` copies via buffers.
+        total += np.dot(part, part.T)
+    return total
+
+
 def fit_weights(
-    design: Floats, loss: Loss, start: Floats, ridge: Floats | float, shared: Floats | None = None
+    design: Floats,
+    loss: Loss,
+    start: Floats,
+    ridge: Floats | float,
+    shared: Floats | None = None,
+    information_of: Information = _information,
 ) -> Fit:
     """Minimise deviance + sum(ridge * weights[1:] ** 2), for `design` of shape (terms, rows).
 
@@ -59,12 +78,12 @@ def fit_weights(
     fitted, objective = assess(weights)
     while fitted.max(initial=0) > _MOST_FITTED:  # A start can overshoot an exponential by far.
         fitted, objective = assess(weights := weights / 2)
-    information = _information(design, loss.curvatures(fitted)) if shared is None else shared
+    information = information_of(design, loss.curvatures(fitted)) if shared is None else shared
     covariance, promised = np.linalg.inv(information + np.diag(penalties)), np.inf
     for taken in range(_MOST_STEPS):
         gradient = np.dot(design, loss.residuals(fitted)) - penalties * weights
         if taken and (shared is None or gradient @ covariance @ gradient > _SLOW * promised):
-            information = _information(design, loss.curvatures(fitted))
+            information = information_of(design, loss.curvatures(fitted))
             covariance = np.linalg.inv(information + np.diag(penalties))
         step = covariance @ gradient
         promised = gradient @ step
@@ -83,21 +102,17 @@ def null_start(design: Floats, loss: Loss) -> tuple[Floats, Floats]:
     return weights, _information(design, loss.curvatures(loss.fitted(weights @ design)))
 
 
-def fit_signed(design: Floats, loss: Loss, start: Floats, ridge: float, signs: Floats) -> Fit:
+def fit_signed(
+    design: Floats,
+    loss: Loss,
+    start: Floats,
+    ridge: float,
+    signs: Floats,
+    information_of: Information = _information,
+) -> Fit:
     """Give each weight its sign, or either for 0. One that resists has its series set to zero."""
-    signs = signs.copy()
-    while ((fit := fit_weights(design, loss, start, ridge)).weights * signs).min() < 0:
+    signs, refit = signs.copy(), partial(fit_weights, design, loss, information_of=information_of)
+    while ((fit := refit(start, ridge)).weights * signs).min() < 0:
         worst, start = (fit.weights * signs).argmin(), fit.weights.copy()
         design[worst] = start[worst] = signs[worst] = 0
     return fit
-
-
-def _information(design: Floats, curvatures: Floats, rows: int = 2_048) -> Floats:
-    """Return Z W Z', a few rows at a time so that the weighted copy stays in cache."""
-    deviations = np.sqrt(curvatures)
-    total = np.zeros((len(design), len(design)))
-    for start in range(0, len(curvatures), rows):
-        span = slice(start, start + rows)
-        part = np.einsum("ij,j->ij", design[:, span], deviations[span])  # `*` copies via buffers.
-        total += np.dot(part, part.T)
-    return total

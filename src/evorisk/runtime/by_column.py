@@ -14,7 +14,5 @@ _LONG = 20_000  # rows
 def each_column(
     work: Callable[[Item], Result], items: Iterable[Item], rows: int, threads: int
 ) -> list[Result]:
-    if threads == 1 or rows < _LONG:
-        return list(map(work, items))
-    with ThreadPool(threads) as pool:
-        return list(pool.map(work, items))
+    with ThreadPool(threads if rows >= _LONG else 1) as pool:
+        return pool.each(work, items)

@@ -4,13 +4,14 @@ On Windows, Ctrl-C cannot end a wait for a lock, and so for a job or a thread. P
 only when the wait returns. So each wait here has a short timeout, and is repeated.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _TIMEOUT = 0.1  # seconds
@@ -60,6 +61,7 @@ class ThreadPool(Executor):
     """
 
     def __init__(self, threads: int) -> None:
+        self.size = threads
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="evorisk")
         self._unfinished: set[Future[Any]] = set()
 
@@ -69,6 +71,10 @@ class ThreadPool(Executor):
         job.add_done_callback(self._unfinished.discard)
         self._threads.submit(job.run, partial(work, *args, **kwargs))
         return job
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Map short jobs. A pool of one thread leaves them to the caller's, which saves time."""
+        return list((self.map if self.size > 1 else map)(work, items))
 
     def __exit__(self, *error: object) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

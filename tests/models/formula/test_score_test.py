@@ -14,12 +14,14 @@ from evorisk.glm.newton import fit_weights
 from evorisk.learning.sample import Sample
 from evorisk.models.formula.constraints import Constraints
 from evorisk.models.formula.search.candidates import LINE, Candidates, round_values
+from evorisk.models.formula.search.information import narrow_information
 from evorisk.models.formula.search.offers import best_offer
 from evorisk.models.formula.search.penalties import Penalties
 from evorisk.models.formula.search.regression import Regression
 from evorisk.models.formula.search.score_test import ProductTest, ScoreTest
 from evorisk.models.formula.search.shapes import Shaping, best_bends
 from evorisk.outcomes.target import Target
+from evorisk.runtime.waiting import ThreadPool
 
 RNG = np.random.default_rng(0)
 RANGES = [(1.0, 3.0), (1.0, 3.0), (1e4, 1e4 + 9), (1e-9, 3e-9)]
@@ -36,7 +38,7 @@ LOSS = LogisticLoss(CASES)
 @pytest.fixture(scope="module")
 def candidates():
     sample, constraints = Sample(COLUMNS, INPUTS, Target.of(CASES)), constraints_of()
-    return Candidates(sample, constraints, CASES - CASES.mean()).every()
+    return Candidates(sample, constraints, CASES - CASES.mean()).every(ThreadPool(1))
 
 
 def constraints_of():
@@ -150,3 +152,11 @@ def test_bends_and_cuts_are_at_the_roundest_values_near_their_quantiles():
     ordered = np.linspace(93.7, 187.3, 1_000)
     assert round_values(ordered, np.array([0.25, 0.5, 0.75])) == [120, 150, 160]
     assert round_values(np.repeat([0.0, 1.0], 9), np.arange(1, 10) / 10) == [0]
+
+
+@pytest.mark.parametrize("shape", [(1, 5), (4, 256), (7, 700), (10, 257)])
+def test_the_information_is_the_weighted_product_of_the_design_with_itself(shape):
+    rng = np.random.default_rng(0)
+    design, curvatures = rng.normal(size=shape), rng.random(shape[1])
+    expected = design @ np.diag(curvatures) @ design.T
+    np.testing.assert_allclose(narrow_information(design, curvatures), expected, atol=1e-10)

@@ -23,6 +23,7 @@ from evorisk.runtime.run import Run
 from evorisk.runtime.waiting import ThreadPool
 
 _ENOUGH_ROWS, _ROWS_PER_RARE = 20_000, 30
+_MANY_ROWS = 4_000  # With fewer, threads would only wait for one another.
 _HALFWAY = 15  # steps. Their number is not known beforehand, so progress only nears its end.
 
 
@@ -46,7 +47,7 @@ def fit_formulas(
     exchange_rate = len(chosen) * _exchange_rate(measured, constraints, cost_ratio)
     course: list[Step] = []
 
-    with ThreadPool(run.threads) as pool:
+    with ThreadPool(run.threads if len(chosen) >= _MANY_ROWS else 1) as pool:
         search = Search(searched, constraints, exchange_rate, pool)
         with run.interruptible():
             last: Regression | None = None
@@ -57,12 +58,14 @@ def fit_formulas(
 
         def finished() -> Found:
             finisher = Finisher(searched, constraints, search.filler, offset, measured)
-            best = pool.submit(finisher.formula, search.stepwise.regression, search.stand_ins)
-            smaller = [
-                finisher.formula(shorter, stand_ins_within(search.stepwise, shorter, search.filler))
-                for shorter in (search.stepwise.shortened() if every_size else ())
-            ]
-            formulas = _one_of_each_size([*reversed(smaller), best.result()])
+            stepwise = search.stepwise
+
+            def smaller(shorter: Regression) -> Formula:
+                return finisher.formula(shorter, stand_ins_within(stepwise, shorter, search.filler))
+
+            best = pool.submit(finisher.formula, stepwise.regression, search.stand_ins)
+            others = pool.each(smaller, stepwise.shortened() if every_size else ())
+            formulas = _one_of_each_size([*reversed(others), best.result()])
             return Found(formulas, tuple(course), search.used_teacher)
 
         return run.finish(finished)

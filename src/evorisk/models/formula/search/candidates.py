@@ -9,8 +9,9 @@ also its value for a blank, so that a test that was not done is no evidence.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, pairwise
+from operator import call
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from evorisk.learning.sample import Sample
 from evorisk.matching.indices import indices_of
 from evorisk.models.additive import Kind
 from evorisk.models.formula.constraints import Constraints
+from evorisk.runtime.waiting import ThreadPool
 
 LINE, LOG, FIRST_KNOT = 0, 1, 2  # rows of a curve's basis
 # Yes against no often means more than the range of a measurement does, so it is shrunk less.
@@ -85,17 +87,18 @@ class Candidates:
         self._entries, self._marks = all_inputs(sample.columns), marks_of(sample.columns)
         self._ranges = input_ranges(sample.columns)
 
-    def every(self) -> list[Candidate]:
+    def every(self, pool: ThreadPool) -> list[Candidate]:
         """Return the user's terms, then the columns' candidates, and then the indices."""
+        given = [partial(self._own, term) for term in self._constraints.given]
         indices = [
-            self._curve(index.program, "index", index.label)
+            partial(self._curve, index.program, "index", index.label)
             for index in indices_of(self._sample.columns)
             if self._is_usable(index.program)
         ]
-        return [*map(self._own, self._constraints.given), *self._of_columns(), *indices]
+        return pool.each(call, [*given, *self._of_columns(), *indices])
 
-    def _of_columns(self) -> list[Candidate]:
-        """Return a curve for each measurement, and points for each category or mark of blanks."""
+    def _of_columns(self) -> list[partial[Candidate]]:
+        """Plan a curve for each measurement, and points for each category or mark of blanks."""
         usual = {column.name: column.fill_level for column in self._sample.columns}
         found, entries = [], self._entries
 
@@ -105,9 +108,9 @@ class Candidates:
         for _, group in groupby(self._constraints.inputs, line):
             first = entries[(own := list(group))[0]]
             if first.quantity:
-                found.append(self._curve(variable(own[0]), "curve"))
+                found.append(partial(self._curve, variable(own[0]), "curve"))
             elif levels := [i for i in own if entries[i].level != (usual[first.column] or "")]:
-                found.append(self._category(levels))
+                found.append(partial(self._category, levels))
         return found
 
     def _own(self, term: Program) -> Candidate:

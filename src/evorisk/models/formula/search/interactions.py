@@ -10,7 +10,6 @@ they explain so much that rules are plainly the truth.
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cache, partial, reduce
 from itertools import combinations
@@ -36,6 +35,7 @@ from evorisk.models.formula.search.regression import Part, Regression
 from evorisk.models.formula.search.score_test import ProductTest
 from evorisk.models.formula.search.stepwise import Stepwise
 from evorisk.runtime.compilation import kernel
+from evorisk.runtime.waiting import ThreadPool
 
 _MOST_ROWS = 16_384
 _ELITES = 8
@@ -89,7 +89,7 @@ class Interactions:
     """The search for the interactions and rules of the formula that `search` holds."""
 
     def __init__(
-        self, search: Stepwise, sample: Sample, factors: Factors, outcomes: Loss, pool: Executor
+        self, search: Stepwise, sample: Sample, factors: Factors, outcomes: Loss, pool: ThreadPool
     ) -> None:
         """Products are confirmed on the `outcomes`."""
         self._outcomes, self._additive = outcomes, _deviance(search.regression, outcomes)
@@ -171,10 +171,12 @@ class Interactions:
             return
         ways = np.sign(test.statistics(bred.values(products)))
         values, regression = held.values(products), self._search.regression
-        on_targets, on_outcomes = (
-            ways * ProductTest(replace(regression, loss=loss), held.rows).statistics(values)
-            for loss in (regression.loss, self._outcomes)
-        )
+
+        def on_held(loss: Loss) -> Floats:
+            return ways * ProductTest(replace(regression, loss=loss), held.rows).statistics(values)
+
+        on_targets = on_held(regression.loss)
+        on_outcomes = on_targets if regression.loss is self._outcomes else on_held(self._outcomes)
         for product, way, fitted, seen in zip(products, ways, on_targets, on_outcomes, strict=True):
             # Where rules are the truth, one may hold for too few cases to give more than its sign.
             is_truth = self._penalties.most_joint == math.inf
@@ -212,7 +214,7 @@ class Interactions:
 
     def _tune(self, rest: Regression, product: Product, way: float) -> None:
         """Add a product to `rest`, with its cuts moved or a condition dropped where that gains."""
-        test = ProductTest(rest, self._everyone.rows)
+        test = cache(partial(ProductTest, rest, self._everyone.rows))
 
         @cache
         def fitted(trial: Product) -> tuple[float, Regression]:
@@ -220,6 +222,7 @@ class Interactions:
             return self._search.total(regression), regression
 
         def best_of(trials: Sequence[Product]) -> Product:
+            self._pool.each(fitted, dict.fromkeys([product, *trials]))
             return min([product, *trials], key=lambda trial: fitted(trial)[0])
 
         if len(product) > 2:
@@ -231,7 +234,8 @@ class Interactions:
             if factor.role == "cut":
                 moved = dict.fromkeys(self._factors.moved(factor, steps) for steps in _STEPS)
                 near = [(*product[:place], other, *product[place + 1 :]) for other in moved]
-                order = np.argsort(-way * test.statistics(self._everyone.values(near)), stable=True)
+                statistics = test().statistics(self._everyone.values(near))
+                order = np.argsort(-way * statistics, stable=True)
                 product = best_of([near[index] for index in order[:_REFITS]])
         self._search.accept(fitted(product)[1])
 

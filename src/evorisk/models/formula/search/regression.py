@@ -14,6 +14,7 @@ from evorisk.glm.loss import Loss
 from evorisk.glm.newton import Fit, fit_signed
 from evorisk.models.additive import Kind
 from evorisk.models.formula.search.candidates import Candidate
+from evorisk.models.formula.search.information import narrow_information
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,8 @@ class Regression:
         cls, loss: Loss, ridge: float, parts: Sequence[Part], design: Floats, start: Floats
     ) -> "Regression":
         signs = np.concatenate([[0], *(part.signs for part in parts)])
-        return cls(loss, ridge, tuple(parts), design, fit_signed(design, loss, start, ridge, signs))
+        fit = fit_signed(design, loss, start, ridge, signs, narrow_information)
+        return cls(loss, ridge, tuple(parts), design, fit)
 
     @classmethod
     def constant(cls, loss: Loss, ridge: float) -> "Regression":

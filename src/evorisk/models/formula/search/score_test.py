@@ -13,10 +13,11 @@ import numpy as np
 
 from evorisk.arrays import Bytes, Floats, Integers, Singles
 from evorisk.models.formula.search.candidates import Candidate
+from evorisk.models.formula.search.information import narrow_information
 from evorisk.models.formula.search.regression import Part, Regression
 from evorisk.runtime.compilation import kernel
 
-_LANES, _BLOCK = 8, 64
+_LANES = 8
 _RIDGE_SHARE = 0.3
 
 
@@ -63,16 +64,18 @@ class ProductTest:
 
     def __init__(self, regression: Regression, rows: Integers) -> None:
         self.rows, self._ridge = rows, regression.ridge
-        self._roots = np.sqrt(regression.curvatures[rows])
-        design = regression.design.take(rows, axis=1)
-        weighted, residuals = design * self._roots, regression.residuals[rows]
-        information = np.dot(weighted, weighted.T) + self._ridge * np.eye(len(design))
-        whitened = np.linalg.inv(np.linalg.cholesky(information)) @ weighted
-        ridged = np.r_[0, regression.fit.weights[1:]] * self._ridge
+        design = regression.design
+        if len(rows) < len(regression.loss):
+            design = design.take(rows, axis=1)
+        curvatures, residuals = regression.curvatures[rows], regression.residuals[rows]
+        information = narrow_information(design, curvatures) + self._ridge * np.eye(len(design))
+        self._whitening = np.linalg.inv(np.linalg.cholesky(information)).T
+        ridged = np.append(0, regression.fit.weights[1:]) * self._ridge
         step = np.linalg.solve(information, np.dot(design, residuals) - ridged)
-        residuals = residuals - self._roots * (step @ weighted)
-        self._series = np.vstack([whitened * self._roots, residuals], dtype=np.float32)
-        self._curvatures = (self._roots**2).astype(np.float32)
+        self._series = np.empty((len(design) + 1, len(rows)), np.float32)
+        np.multiply(design, curvatures, out=self._series[:-1], casting="same_kind")
+        self._series[-1] = residuals - curvatures * np.dot(step, design)
+        self._curvatures = curvatures.astype(np.float32)
 
     def statistics(self, values: Singles) -> Floats:
         """Return the signed root of what each series would gain.
@@ -81,8 +84,9 @@ class ProductTest:
         gain is that of a count against its expectation, which is the same where counts are large.
         """
         sums = np.dot(values, self._series.T).astype(float)
-        own = np.dot(values * values, self._curvatures)
-        leftover = np.maximum(own - (sums[:, :-1] ** 2).sum(axis=1), 1e-4 * own)
+        own = weighted_squares(values, self._curvatures)
+        explained = ((sums[:, :-1] @ self._whitening) ** 2).sum(axis=1)
+        leftover = np.maximum(own - explained, 1e-4 * own)
         excess, expected = np.abs(sums[:, -1]), leftover + _RIDGE_SHARE * self._ridge
         gains = 2 * ((expected + excess) * np.log1p(excess / expected) - excess)
         return np.asarray(np.sign(sums[:, -1]) * np.sqrt(gains.clip(0)))
@@ -93,13 +97,22 @@ def weighted_rows(design: Floats, curvatures: Floats, residuals: Floats) -> Sing
     """Lay out each row's pieces times its curvature, and then its residual, in whole vectors."""
     size, count = design.shape
     rows = np.zeros((count, (size // _LANES + 1) * _LANES), np.float32)
-    for start in range(0, count, _BLOCK):
-        for piece in range(size):
-            for row in range(start, min(start + _BLOCK, count)):
-                rows[row, piece] = design[piece, row] * curvatures[row]
     for row in range(count):
+        for piece in range(size):
+            rows[row, piece] = design[piece, row] * curvatures[row]
         rows[row, size] = residuals[row]
     return rows
+
+
+@kernel
+def weighted_squares(values: Singles, weights: Singles) -> Floats:
+    sums = np.empty(len(values))
+    for place, series in enumerate(values):
+        total = np.float32(0)
+        for row in range(len(series)):
+            total += series[row] * series[row] * weights[row]
+        sums[place] = total
+    return sums
 
 
 @kernel

@@ -8,8 +8,7 @@ they stand. Otherwise the search starts again on the teacher's risks.
 
 import math
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import cycle, islice, takewhile
 from time import monotonic
@@ -30,6 +29,7 @@ from evorisk.models.formula.search.regression import Part, Regression
 from evorisk.models.formula.search.stand_ins import reserve_stand_ins
 from evorisk.models.formula.search.stepwise import Stepwise
 from evorisk.models.formula.search.teacher import teacher_of
+from evorisk.runtime.waiting import ThreadPool
 
 _RIDGE = 0.4  # on a rise in log odds over the whole range of a piece
 _FOLDS = 3
@@ -55,14 +55,15 @@ class Search:
     """
 
     def __init__(
-        self, sample: Sample, constraints: Constraints, exchange_rate: float, pool: Executor
+        self, sample: Sample, constraints: Constraints, exchange_rate: float, pool: ThreadPool
     ) -> None:
         self._sample, self._constraints = sample, constraints
         self._exchange_rate, self._pool = exchange_rate, pool
         self._outcomes = loss_of(sample)
         self.filler, self.used_teacher = Filler(sample), False
-        residuals = Regression.constant(self._outcomes, _RIDGE).residuals
-        self._candidates = Candidates(sample, constraints, residuals).every()
+        # The first fit may compile. On the pool, Ctrl-C cannot land inside the compiler.
+        residuals = pool.submit(Regression.constant, self._outcomes, _RIDGE).result().residuals
+        self._candidates = Candidates(sample, constraints, residuals).every(pool)
         self._factors = Factors(sample, self._candidates)
         self._splits = cache(partial(sample.splits, _FOLDS))
         self._start(self._outcomes, 1.0)
@@ -78,7 +79,9 @@ class Search:
         is_worth_it = self.stepwise.regression.parts and has_time()
         teacher = None
         if is_worth_it:
-            teacher = teacher_of(self._for_teacher(), self._outcomes, seed, self._pool)
+            # The teacher sees which cells are blank, or it would bend its curves at the medians.
+            seen = self._constraints.inputs + self._hidden_marks()
+            teacher = teacher_of(self._sample, seen, self._outcomes, seed, self._pool)
         yield from self._refine(budget, seed, has_time, is_brief=teacher is not None)
         if not (teacher and has_time()):
             return
@@ -119,11 +122,6 @@ class Search:
         fit = fit_weights(design, self._outcomes, start, _RIDGE)
         return max(regression.fit.objective - fit.objective - 2 * len(hidden), 0)
 
-    def _for_teacher(self) -> Sample:
-        """The teacher sees which cells are blank, or it would bend its curves at the medians."""
-        seen = self._constraints.inputs + self._hidden_marks()
-        return replace(self._sample, inputs=self._sample.inputs[seen])
-
     def _hidden_marks(self) -> list[int]:
         """List the marks of blanks that belong to the allowed inputs, but are not among them."""
         marks, allowed = marks_of(self._sample.columns), self._constraints.inputs
@@ -146,8 +144,7 @@ class Search:
         constant, candidates = Regression.constant(loss, _RIDGE * math.sqrt(unit)), self._candidates
         penalties = Penalties(self._constraints, candidates, constant, unit, self._exchange_rate)
         stepwise = Stepwise(constant, candidates, penalties, self._pool)
-        # The first test may compile. On the pool, Ctrl-C cannot land inside the compiler.
-        self._pool.submit(stepwise.warm_up).result()
+        self._pool.submit(stepwise.warm_up).result()  # The first test may compile too.
         for candidate in candidates:
             is_forced = candidate.kind != "index" and candidate.inputs & self._constraints.starters
             if is_forced or candidate.kind == "own":

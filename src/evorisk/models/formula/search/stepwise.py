@@ -8,7 +8,6 @@ change is ranked by the score test, and only a promising one is refitted exactly
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from functools import partial
 
 from evorisk.models.formula.search.candidates import Candidate
@@ -16,13 +15,13 @@ from evorisk.models.formula.search.offers import Offer, best_offer
 from evorisk.models.formula.search.penalties import Penalties
 from evorisk.models.formula.search.regression import Part, Regression
 from evorisk.models.formula.search.score_test import ScoreTest
+from evorisk.runtime.waiting import ThreadPool
 
 _SHORTLIST, _FRESH = 8, 4  # candidates that are tested at each step, and steps between full tests
 _MOST_CANDIDATES = 200
 _RELATIVES, _RIVALS = 3, 2
 _LEAST_GAIN = 0.5
 _MOST_ROUNDS = 8
-_MANY_ROWS = 4_000  # from which a candidate's test is worth handing to another thread
 
 Move = tuple[Candidate, Candidate | None]  # what comes in, and what else than its own line goes
 
@@ -35,11 +34,11 @@ class Stepwise:
         regression: Regression,
         candidates: Sequence[Candidate],
         penalties: Penalties,
-        pool: Executor,
+        pool: ThreadPool,
     ) -> None:
         self.regression, self.penalties = regression, penalties
         self.candidates = [candidate for candidate in candidates if candidate.kind != "own"]
-        self._map = pool.map if len(regression.loss) >= _MANY_ROWS else map
+        self._pool = pool
         self._test: ScoreTest | None = None
 
     def warm_up(self) -> None:
@@ -171,7 +170,7 @@ class Stepwise:
 
     def _offers(self, moves: Sequence[Move], *, is_straight: bool = False) -> list[Offer]:
         offer = partial(self._offer, self._score_test(), is_straight=is_straight)
-        return list(self._map(offer, moves))
+        return self._pool.each(offer, moves)
 
     def _offer(self, test: ScoreTest, move: Move, *, is_straight: bool = False) -> Offer:
         new, old = move

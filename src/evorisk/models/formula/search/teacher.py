@@ -7,7 +7,7 @@ This is distillation, as in Bucila, Caruana and Niculescu-Mizil (2006).
 """
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,9 +42,12 @@ class Teacher:
     deviance: float
 
 
-def teacher_of(sample: Sample, loss: Loss, seed: int, pool: Executor) -> Teacher | None:
-    """Return None where there are too many cases to need one, or too few to hold any out.
+def teacher_of(
+    sample: Sample, seen: list[int], loss: Loss, seed: int, pool: Executor
+) -> Teacher | None:
+    """Learn from the inputs that are `seen`.
 
+    Return None where there are too many cases to need a teacher, or too few to hold any out.
     With follow-up there is none either: it doubles the time, and predicts no better.
     """
     if sample.target.follow_up is not None:
@@ -52,9 +55,9 @@ def teacher_of(sample: Sample, loss: Loss, seed: int, pool: Executor) -> Teacher
     teacher_share = float(
         np.interp(np.log(sample.target.rarer_rows), np.log([_FEW, _MANY]), [1, 0])
     )
-    if not (teacher_share and len(sample.inputs)) or sample.target.rarer_groups < _FOLDS:
+    if not (teacher_share and seen) or sample.target.rarer_groups < _FOLDS:
         return None
-    scores, deviance = _blend(sample, loss, seed, pool)
+    scores, deviance = _blend(replace(sample, inputs=sample.inputs[seen]), loss, seed, pool)
     fitted, usual = loss.fitted(scores), loss.fitted(np.full(len(loss), loss.null_score()))
     # Where the outcome is all but certain, little deviance is left for further terms to earn.
     uncertainty = np.sqrt(loss.curvatures(fitted).sum() / loss.curvatures(usual).sum())
