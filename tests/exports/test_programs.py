@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
 import evorisk
@@ -47,6 +48,17 @@ def test_python_takes_numbers_dates_and_any_case_but_no_missing_column(trials):
     del patients[0]["BP"]
     with pytest.raises(KeyError, match="lacks 'BP'"):
         module["risk"](patients[0])
+
+
+@pytest.mark.parametrize("unit", ["µmol/L", "μmol/L", "umol/L"])
+def test_a_unit_may_be_spelt_with_any_micro_sign(unit):
+    values, module = list(range(50, 150)) * 3, {}
+    table = pl.DataFrame({f"Creatinine ({unit})": values})
+    model = evorisk.CSGAClassifier(generations=2, random_state=0)
+    exec(evorisk.export(model.fit(table, [value > 100 for value in values]), "python"), module)
+    for cell in ("80 umol/L", "120 µmol/l", "120μmol/L H"):
+        patient = {table.columns[0]: cell}
+        assert module["risk"](patient) == model.risks(pl.DataFrame(patient))[0]
 
 
 def run_r(program, trial, rows, folder, options, locale):

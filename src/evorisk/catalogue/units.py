@@ -40,6 +40,7 @@ _RATIO = re.compile(r"([^\W\d]+|10\d{1,2})?(/([\d.]*[^\W\d]+[23]?))+")
 _POWER = re.compile(r"^[x×*]?10[\^*e]?")
 # Only their letter case tells these from millimetres and micrometres.
 _MOLAR = {"mM": "mmol/l", "µM": "umol/l", "μM": "umol/l", "uM": "umol/l"}
+_MICRO = re.compile(r"(?<![a-z])(?:[uµμ](?=mol|kat|[gilm])|mc(?=g))")
 _MARKS = re.compile(r"[^\w%]")
 _USUAL_LETTERS = {_MARKS.sub("", other): _MARKS.sub("", unit) for other, unit in _USUAL.items()}
 
@@ -58,6 +59,18 @@ def unit_key(unit: str) -> str:
     if text not in _SIMPLE and len(text) > 2:
         text = _USUAL.get(text, text.removesuffix("s"))
     return _USUAL.get(text, text)
+
+
+def unit_spellings(unit: str) -> list[str]:
+    """List a unit's spellings in lower case, for a program that cannot work out `unit_key`.
+
+    >>> unit_spellings("umol/L")
+    ['umol/l', 'µmol/l', 'μmol/l', 'мкмоль/л']
+    """
+    key = unit_key(unit)
+    texts = {unit.lower(), folded(unit), key, *_SPELLINGS.get(key, ())}
+    texts |= {_MICRO.sub(micro, text) for text in texts for micro in ("u", "µ", "μ", "mc")}
+    return sorted(text for text in texts if unit_key(text) == key)
 
 
 def is_known(unit: str) -> bool:

@@ -54,7 +54,7 @@ _FLAG = rf"(?:hh?|ll?|high|low|hi|lo|偏?[高低]|{_MARKS})"
 # After one digit these would be a stage, as in `3 A`, or a grade.
 _SPACED_FLAG = r"(?:(?<=\.\d )|(?<=\d\d )|(?<=[a-z%] ))(?:n|aa?)|(?:(?<=\.\d )|(?<=\.\d\d ))[-+]"
 _BRACKETED = rf"[(\[]{_FLAG}[)\]]|(?<=[\da-z%] )[(\[](?:[na+-]|[\d.]+ ?[-–~] ?[\d.]+)[)\]]"
-_FLAGS = re.compile(
+FLAGS = re.compile(
     rf"^(?:{_MARKS}|[hl](?= ))|(?<=\d) {_FLAG}(?= \S+/)"
     rf"|(?:(?:(?<=[\d%+ ]){_FLAG}|{_MARKS}|{_SPACED_FLAG}|{_BRACKETED}) ?)+$",
     re.I,
@@ -93,7 +93,7 @@ def read_result(text: str) -> tuple[float, str] | None:
 
 
 def unflagged(text: str) -> str:
-    return _FLAGS.sub("", text).strip()
+    return FLAGS.sub("", text).strip()
 
 
 def read_pressure(text: str) -> tuple[float, float] | None:

@@ -17,7 +17,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]*"
 _DAY, _YEAR = r"(?P<d>\d{1,2})(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d{2})"
 _EITHER_ORDER = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{2})")
-_SPELLINGS = [
+SPELLINGS = [
     re.compile(pattern)
     for pattern in (
         r"(?P<y>(19|20)\d\d)[-/年](?P<m>\d{1,2})月?",
@@ -62,7 +62,7 @@ def read_date(text: str, day_first: bool | None) -> tuple[float] | None:
             if day_first is None:
                 day_first = first > 12
             return _number(year, second, first) if day_first else _number(year, first, second)
-        for spelling in _SPELLINGS:
+        for spelling in SPELLINGS:
             if match := spelling.fullmatch(text):
                 month = _MONTHS.index(match["m"]) + 1 if match["m"].isalpha() else int(match["m"])
                 return _number(int(match["y"]), month, int(match.groupdict().get("d", 15)))

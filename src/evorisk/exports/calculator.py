@@ -1,17 +1,29 @@
-"""A calculator in one page, which works offline and sends nothing."""
+"""A calculator in one page, which works offline and sends nothing.
 
-import numpy as np
+Its arithmetic is the recipe's. Its other scripts turn what a person types into the plain cells
+that the recipe reads, try results for the blanks, and show the answer.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
 from jinja2.utils import htmlsafe_json_dumps
 
-from evorisk.columns.column import all_inputs, usual_inputs
+from evorisk.columns import cells, dates
+from evorisk.columns.column import all_inputs
 from evorisk.exports.fields import NO_DEVICE
+from evorisk.exports.form import Control, controls_of
 from evorisk.exports.formats import ExportOptions
 from evorisk.exports.language import Language, render
-from evorisk.exports.recipe import Recipe
+from evorisk.exports.likely_results import likely_results, usual_result
+from evorisk.exports.paper import paper_of
+from evorisk.exports.recipe import Recipe, expression_of
+from evorisk.exports.steps import Cell
 from evorisk.expressions.operators import Op
-from evorisk.expressions.programs import evaluate, inputs_of
-from evorisk.models.additive import PointTable
+from evorisk.expressions.programs import inputs_of
+from evorisk.prediction.assessment import blank_marks
 from evorisk.prediction.reasons import LEAST_EFFECT
+from evorisk.tables.spelling import BLANKS
 from evorisk.templating import script_digest
 
 JAVASCRIPT = Language(
@@ -50,33 +62,60 @@ JAVASCRIPT = Language(
 )
 
 
+# How `predict` reads a cell, as far as that can be handed to a script as data.
+_READING = {
+    "blanks": sorted(BLANKS),
+    "dashes": sorted(cells.DASHES),
+    "countless": cells.COUNTLESS,
+    "flags": cells.FLAGS.pattern,
+    "dates": [spelling.pattern.replace("(?P<", "(?<") for spelling in dates.SPELLINGS],
+}
+
+
 def write(recipe: Recipe, options: ExportOptions) -> str:
-    script = render("calculator.js", recipe, language=JAVASCRIPT, least_effect=LEAST_EFFECT)
-    link = recipe.additive.link
-    card = link if isinstance(link, PointTable) else None
+    controls = controls_of(recipe)
+    script = render(
+        "calculator/model.js",
+        recipe,
+        language=JAVASCRIPT,
+        controls=[_described(control, recipe) for control in controls],
+        indices={place: _index(c) for place, c in enumerate(controls) if c.index},
+        reading=_READING,
+        least_effect=LEAST_EFFECT,
+    )
     return render(
-        "calculator.html",
+        "calculator/page.html",
         recipe,
         script=script,
         digest=script_digest(script),
         no_device=NO_DEVICE,
-        card=card,
-        lines=_paper_lines(recipe, card) if card else [],
+        controls=controls,
+        paper=paper_of(recipe),
     )
 
 
-def _paper_lines(recipe: Recipe, card: PointTable) -> list[tuple[str, float, str, str]]:
-    """Give each line's words and points, what to do for a blank, and its accepted range."""
-    columns, fills = recipe.model.columns_, {fill.input: fill for fill in recipe.model.fills_}
-    fields, entries = {field.name: field for field in recipe.fields}, all_inputs(columns)
-    lines = []
-    for condition, term in zip(card.conditions, recipe.additive.terms, strict=True):
-        (index,) = inputs_of(term.program)
-        entry, fill = entries[index], fills.get(index)
-        is_mark = entry.quantity is None and entry.level is None
-        blank = fill.value if fill else 1.0 if is_mark else usual_inputs(columns)[index]
-        advice = "tick" if evaluate(term.program, {index: np.array(blank)}) else "no tick"
-        if fill and fill.estimate:
-            advice = f"take it as {fields[entry.column].fill}"
-        lines.append((condition, term.weight, advice, fields[entry.column].accepted))
-    return lines
+def _index(control: Control) -> str:
+    parts = {place: Cell(place) for place in range(len(control.parts))}
+    return JAVASCRIPT.spell(expression_of(control.index, parts))
+
+
+def _described(control: Control, recipe: Recipe) -> dict[str, Any]:
+    """Add to a control what the script needs to know of its column."""
+    described = {name: value for name, value in asdict(control).items() if name != "index"}
+    described["units"] = [unit.pop("unit") | unit for unit in described["units"]]
+    if control.column is None:
+        return described
+    model, names = recipe.model, [field.name for field in recipe.fields]
+    column = next(column for column in model.columns_ if column.name == control.column)
+    entries = all_inputs(model.columns_)
+    in_terms = {entries[i].column for t in recipe.additive.terms for i in inputs_of(t.program)}
+    return described | {
+        "only_estimates": column.name not in in_terms,
+        "cell": names.index(column.name),
+        "visit": names.index(column.partner) if column.kind == "date" and column.partner else None,
+        "importance": model.importance_[column.name],
+        "checks_unit": column.known_unit is not None,
+        "blank_counts": column in blank_marks(model),
+        "usual_result": usual_result(column),
+        "results": likely_results(column, recipe),
+    }

@@ -48,7 +48,6 @@ class Field:
     codes : the values that mean blank, in words.
     blank_counts : whether the model also reads the mere fact of a blank.
     takes_others : whether a category takes a word that is not among its choices.
-    usual_cell : a cell that gives the usual value, beside its partner's.
     """
 
     name: str
@@ -63,8 +62,6 @@ class Field:
     codes: str
     blank_counts: bool
     takes_others: bool
-    usual_cell: str
-    partner: str | None
 
     @property
     def is_choice(self) -> bool:
@@ -148,7 +145,7 @@ def printable(text: str) -> str:
 def _field(column: Column, blank_counts: bool, weight_doubts: Iterable[UnitRange]) -> Field:
     grades = grade_names(column.scale)
     fills = [grades.get(q.fill) or spelled(q.fill) for q in column.quantities]
-    fill = usual_cell = "/".join(fills) or column.fill_level or ""
+    fill = "/".join(fills) or column.fill_level or ""
     usual = spelled_ranges(quantity.clamp for quantity in column.quantities)
     accepted = spelled_ranges(quantity.accepted for quantity in column.quantities)
     if column.unit:
@@ -166,7 +163,6 @@ def _field(column: Column, blank_counts: bool, weight_doubts: Iterable[UnitRange
         named = [quoted(text) for value, text in grades.items() if low <= value <= high]
         usual, accepted = "", f"{named[0]} to {named[-1]}"
     if column.kind == "date":
-        usual_cell = f"{2000 - round(column.quantities[0].fill) if fill else 2000}-01-01"
         usual, accepted, fill = (text and f"age {text}" for text in (usual, accepted, fill))
         lowest, highest = f"age {lowest}", f"age {highest}"
     countless = ["TNTC"] if any(quantity.top is not None for quantity in column.quantities) else []
@@ -185,6 +181,4 @@ def _field(column: Column, blank_counts: bool, weight_doubts: Iterable[UnitRange
         codes=codes_text(column.missing_codes),
         blank_counts=blank_counts,
         takes_others=pools_rare_levels(column),
-        usual_cell=usual_cell,
-        partner=column.partner,
     )

@@ -7,12 +7,13 @@ from evorisk.columns.column import Input, all_inputs
 from evorisk.exports.fields import printable
 from evorisk.exports.formats import ExportOptions
 from evorisk.exports.language import render
+from evorisk.exports.paper import paper_of
 from evorisk.exports.recipe import Recipe
 from evorisk.expressions.operators import OPERATORS, Binding, Op
 from evorisk.expressions.programs import Program, fold, inputs_of
 from evorisk.expressions.text import Phrase, operation
 from evorisk.glm.monotone import Calibration
-from evorisk.models.additive import Hazard, PointTable
+from evorisk.models.additive import Hazard
 from evorisk.models.wording import blank_texts
 from evorisk.tables.spelling import spelled, tidy
 
@@ -57,7 +58,7 @@ def write(recipe: Recipe, options: ExportOptions) -> str:
         number=_number,
         terms=list(_terms(recipe)),
         has_hazards=isinstance(link, Hazard),
-        card=link if isinstance(link, PointTable) else None,
+        paper=paper_of(recipe),
         curve=link if isinstance(link, Calibration) else None,
     )
 

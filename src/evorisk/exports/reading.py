@@ -1,9 +1,11 @@
 """The steps that read one column's raw cell, as `predict` does or else not at all."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from evorisk.catalogue.units import unit_spellings
 from evorisk.columns.cells import COUNTLESS, DASHES, SCALES
 from evorisk.columns.codes import is_high_code
 from evorisk.columns.column import Column, Quantity, UnitRange
@@ -97,9 +99,7 @@ def read(column: Column, cell: Cell, partner: tuple[Column, Cell] | None) -> Rea
 
     is_bare: Expression = False
     if column.known_unit and column.unit:
-        has_unit = either(
-            *(call("contains", text, unit) for unit in spellings([column.unit]).texts)
-        )
+        has_unit = either(*(call("contains", text, unit) for unit in _units(column)))
         is_bare = Step(
             f"unitless{tag}", both(call("known", raws[0]), call("not", either(blank, has_unit)))
         )
@@ -137,6 +137,17 @@ def read(column: Column, cell: Cell, partner: tuple[Column, Cell] | None) -> Rea
         doubtful=Step(f"doubtful{tag}", both(is_bare, in_any(values[0][1], column.doubts))),
         is_bare=is_bare,
     )
+
+
+def _units(column: Column) -> list[str]:
+    """List the spellings of a column's unit, the longest first, since `iu/l` ends in `u/l`.
+
+    Each adds to a spreadsheet's formula, so only a ratio gets its others, and in Latin letters.
+    """
+    if not (unit := own_unit(column)):
+        return []
+    others = [t for t in unit_spellings(unit) if "/" in t and re.fullmatch("[ -~µμ]+", t)]
+    return sorted({*spellings([unit]).texts, *others}, key=lambda text: (-len(text), text))
 
 
 def in_any(value: Expression, ranges: Iterable[UnitRange]) -> Expression:
@@ -249,7 +260,7 @@ def _is_code(column: Column, text: Step, values: Sequence[Step]) -> Expression:
     codes = plain_numbers(column.missing_codes)
     if not (high := list(filter(is_high_code, codes))) or column.kind != "number":
         return _is_one_of(values, codes)
-    unit = (own_unit(column) or "").lower()
+    unit = "".join(_units(column))
     marks = (call("contains", text, mark) for mark in ">↑*!h" if mark not in unit)
     is_plain = call("not", either(*marks))
     others = [code for code in codes if code not in high]
@@ -262,7 +273,7 @@ def _result(column: Column, cell: Cell, text: Step, tag: str) -> Expression:
     A limit is read only where it is beyond the accepted range, so that the sickest are flagged.
     """
     branches: list[tuple[Expression, Expression]] = [(among(text, spellings(column.levels)), "")]
-    for unit in spellings(filter(None, [own_unit(column)])).texts:
+    for unit in _units(column):
         rest = call("after", text, unit)
         is_last = either(among(rest, [""]), among(rest, _FLAGS))
         branches.append((both(call("contains", text, unit), is_last), call("before", text, unit)))

@@ -1,6 +1,6 @@
 """A whole model as steps: from raw cells to a risk, a decision and a status."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -98,7 +98,7 @@ def recipe_of(model: RiskModel[Any], additive: AdditiveModel) -> Recipe:
 
     inputs |= _filled(model, reads, inputs)
     terms = [
-        Step(f"term_{number}", _expression(term.program, inputs))
+        Step(f"term_{number}", expression_of(term.program, inputs))
         for number, term in enumerate(additive.terms, start=1)
     ]
     score = Step("score", _sum(additive.intercept, [t.weight for t in additive.terms], terms))
@@ -145,7 +145,7 @@ def _filled(
     return steps
 
 
-def _expression(program: Program, inputs: dict[int, Step]) -> Expression:
+def expression_of(program: Program, inputs: Mapping[int, Expression]) -> Expression:
     def operation(op: Op, operands: list[Expression]) -> Expression:
         applied = call(Op.MULTIPLY if op is Op.AND else op, *operands)
         return indicator(applied) if OPERATORS[op].binding is Binding.COMPARISON else applied

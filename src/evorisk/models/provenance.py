@@ -1,10 +1,13 @@
 """Where a model came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evorisk.metrics.measures import Metrics
-from evorisk.outcomes.labels import Outcome
+from evorisk.outcomes.labels import YES, Outcome
 from evorisk.prediction.fingerprint import Fingerprint
+from evorisk.tables.spelling import folded
+
+_NO_DISEASE = {"case", "class", "event", "label", "outcome", "status", "target", "y"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,26 @@ class Provenance:
     @property
     def heading(self) -> str:
         """What a page about the model is called."""
-        return self.title or f"Risk of {self.outcome.title}"
+        return self.title or f"Risk of {self._disease}"
+
+    @property
+    def subheading(self) -> str:
+        """What the title may not have said. A column called "Class" names no disease."""
+        if not self.title:
+            return ""
+        if folded(self.outcome.column) in _NO_DISEASE and self._disease == self.outcome.title:
+            return f"Risk within {self.outcome.timing.span}" if self.outcome.timing else ""
+        return f"Risk of {self._disease}"
+
+    @property
+    def _disease(self) -> str:
+        """What the risk is of, and by when. A label such as "Yes" adds nothing to the column's."""
+        outcome = self.outcome
+        if not outcome.negative:
+            return str(outcome)
+        if YES.issuperset(map(folded, outcome.positive)):
+            return outcome.title
+        return replace(outcome, column=f"{' or '.join(outcome.positive)} ({outcome.column})").title
 
     @property
     def assumed_prevalence(self) -> float:
