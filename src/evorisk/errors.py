@@ -31,10 +31,14 @@ _SETTING_FLAGS = {
 
 @dataclass(frozen=True)
 class Option:
-    """An option by its keyword in Python, with the value that is suggested for it, if any."""
+    """An option by its keyword in Python, with the value that is suggested for it, if any.
+
+    `among` has the values that a user must choose from, where the table decides them.
+    """
 
     name: str
     value: bool | int | str | list[str] | dict[str, str] | None = None
+    among: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

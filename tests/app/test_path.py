@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from playwright.sync_api import expect
 
 import evorisk
@@ -189,7 +190,7 @@ def test_a_model_is_validated_and_recalibrated_at_another_hospital(
     app, cli, saved, checkups, elsewhere
 ):
     app.open(saved.read_bytes(), "colleague.evorisk", "#model")
-    app.press("Validate elsewhere")
+    app.press("Validate")
     app.open(elsewhere)
     match(app)
     app.name_outcome("DM")
@@ -240,6 +241,15 @@ def test_what_keeps_a_table_from_being_read_is_asked(app, checkups):
     assert "900 rows and 7 columns" in app.text
 
 
+def test_a_workbook_of_several_tables_offers_each_sheet(app, checkups):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        checkups.write_excel(book, "2025")
+        checkups.head(70).write_excel(book, "2026")
+    app.open(content.getvalue(), "exams.xlsx")
+    app.press("Read the sheet 2026")
+    assert "70 rows and 7 columns" in app.text
+
+
 def test_a_bad_correction_is_shown_in_its_form_and_can_be_undone(app, checkups):
     app.open(to_xlsx(checkups), "exams.xlsx")
     app.press("Correct: Sex")
@@ -273,7 +283,7 @@ def test_headers_cells_and_names_stay_text(app, checkups):
 
     check()
     assert "a&lt;b.csv" in app.page.inner_text("header")
-    app.press(f"Leave out: TG {tag}")
+    app.press("Leave out: TG")
     app.press("Next")
     app.name_outcome("Class", title=tag, folds="0")
     check()

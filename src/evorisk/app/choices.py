@@ -10,7 +10,9 @@ from evorisk.columns.dictionary import Entry, dictionary_file
 from evorisk.workflows.specs.runs import FitSpec
 from evorisk.workflows.specs.table import TableOptions, TableSpec
 
-Decided = Literal["drop", "keep", "kinds", "missing", "id", "header", "decimal", "encoding"]
+Decided = Literal[
+    "drop", "keep", "kinds", "missing", "id", "sheet", "header", "decimal", "encoding"
+]
 DECIDED = get_args(Decided)
 READING = ("sheet", "header", "decimal", "encoding")
 _OF_THE_OUTCOME = (

@@ -17,28 +17,29 @@ from evorisk.app.workspace import Workspace, make_private
 from evorisk.errors import InputError, Option
 from evorisk.files import write_files
 
-_LINK, _OPENER = ".link", ".open.html"
+_LINK, _OPENER = "link", "open.html"
 
 
 def serve(folder: Path, port: int, *, browse: bool, tell: Callable[[str], None]) -> None:
     """Serve until Ctrl-C. `tell` is given the lines to print."""
-    make_private(folder)
+    own = folder / ".server"
+    make_private(own)
 
     def announce(link: str) -> None:
         tell(link)
         if browse:  # Other users can read a program's arguments, so the link goes in a file.
             opener = f'<meta http-equiv="refresh" content="0; url={link}">'
-            write_files({folder / _OPENER: opener.encode()}, force=True)
-            webbrowser.open((folder / _OPENER).absolute().as_uri())
+            write_files({own / _OPENER: opener.encode()}, force=True)
+            webbrowser.open((own / _OPENER).absolute().as_uri())
 
     try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
+        lock = FileLock(own / "lock").acquire(blocking=False)
     except Timeout:
         tell("The app is already running:")
-        announce((folder / _LINK).read_text())
+        announce((own / _LINK).read_text())
         return
     with lock, running(folder, port) as link:
-        write_files({folder / _LINK: link.encode()}, force=True)
+        write_files({own / _LINK: link.encode()}, force=True)
         tell(f"Tables and runs are kept in {folder}. To stop, press Ctrl-C. The app is at:")
         announce(link)
         while True:

@@ -119,6 +119,8 @@ def label_of(decision: Decision) -> str:
             return "It has a header" if decision.value == "yes" else "It has no header"
         case "decimal":
             return "Commas are decimal marks" if decision.value == "," else "Commas mark thousands"
+        case "sheet":
+            return f"Read the sheet {decision.value}"
         case "encoding":
             return f"Read as {decision.value}"
         case option:
@@ -154,7 +156,8 @@ def _on_page(part: Option | Command) -> str:
 
 def _named(parts: Sequence[MessagePart]) -> tuple[tuple[str, ...], tuple[Decision, ...]]:
     options = options_in(parts)
-    return tuple(option.name for option in options), tuple(filter(None, map(_decision, options)))
+    offered = [*options, *(Option(each.name, value) for each in options for value in each.among)]
+    return tuple(option.name for option in options), tuple(filter(None, map(_decision, offered)))
 
 
 def _decision(option: Option) -> Decision | None:

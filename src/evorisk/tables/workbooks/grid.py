@@ -44,9 +44,8 @@ def chosen_sheet(
     if len(visible) > 1:
         visible = list(filter(is_table, visible))
     if len(visible) > 1:
-        raise InputError(
-            f"it has tables on the sheets {listed(visible)}. Choose with ", Option("sheet"), "."
-        )
+        sheet = Option("sheet", among=tuple(visible))
+        raise InputError(f"it has tables on the sheets {listed(visible)}. Choose with ", sheet, ".")
     return (visible or names)[0]
 
 
