@@ -17,9 +17,7 @@ METHODS = {
     "formula": FORMULA,
     "tree": evorisk.CSGPClassifier(cost_ratio=4, generations=10, population_size=200),
     "card": evorisk.CSGAClassifier(cost_ratio=4, generations=10, population_size=200),
-    "stack": evorisk.GAStackingClassifier(
-        learners=(FORMULA, evorisk.SVMClassifier(n_anchors=32)), cv=2
-    ),
+    "stack": evorisk.GAStackingClassifier(learners=(FORMULA, "trees", "mlp"), cv=2),
 }
 
 

@@ -36,8 +36,27 @@ def test_the_default_is_near_the_truth_on_new_rows(stack):
     new = evorisk.simulate(20_000, seed=2, with_risk=True)
     best = roc_auc_score(new["Class"], new["True risk"])
     assert roc_auc_score(new["Class"], stack.risks(new)) > best - 0.02
-    assert (stack.model_.names, len(stack.model_.folds)) == (("Formula", "CNN", "SVM"), 5)
+    assert (stack.model_.names, len(stack.model_.folds)) == (("Formula", "Trees", "MLP"), 5)
     assert "GLU" in list(stack.importance_)[:3]
+
+
+def test_a_large_table_needs_no_formula_and_its_draw_leaves_the_risks_right(monkeypatch):
+    monkeypatch.setattr("evorisk.models.stacking.classifier.MOST_ROWS", 6_000)
+    rng = np.random.default_rng(0)
+    x = rng.uniform(1, 3, (40_000, 2)).round(2)
+    truth = expit(2 * x[:, 0] - 2 * x[:, 1] - 2.5)
+    model = GAStackingClassifier(cv=2, random_state=0).fit(x, rng.random(40_000) < truth)
+    assert (model.model_.names, model.model_.folds[0].terms) == (("Trees", "MLP"), ())
+    assert np.abs(model.risks(x) - truth).mean() < 0.015
+
+
+def test_the_default_is_fitted_without_jax():
+    script = (
+        "import evorisk, sys; table = evorisk.simulate(300);"
+        "evorisk.GAStackingClassifier(cv=2).fit(table['BMI', 'GLU'], table['Class']);"
+        "print('jax' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
 def test_the_softmax_layer_is_a_logistic_regression_with_no_negative_weight():
@@ -97,13 +116,15 @@ def test_save_names_another_learner_and_refuses(rows, tmp_path):
         evorisk.save(model, tmp_path / "m")
 
 
-@pytest.mark.parametrize("learners", [[], ["mlp"], [GeneticSelector()], [3]])
+@pytest.mark.parametrize("learners", [[], ["knn"], [GeneticSelector()], [3]])
 def test_a_learner_that_is_none_is_refused(rows, learners):
     with pytest.raises(InputError, match="learners"):
         simple(*learners).fit(*rows)
 
 
-def test_no_training_row_is_in_a_saved_model(stack, exams, tmp_path):
+def test_no_training_row_is_in_a_saved_model(exams, tmp_path):
+    stack = simple("cnn", "svm", "trees", "mlp", evolved_terms=True, cv=2)
+    stack.fit(exams.drop("Class"), exams["Class"])
     evorisk.save(stack, tmp_path / "m")
     archive = zipfile.ZipFile(tmp_path / "m")
     arrays = [np.load(io.BytesIO(archive.read(n))) for n in archive.namelist() if ".npy" in n]
@@ -116,7 +137,7 @@ def test_no_training_row_is_in_a_saved_model(stack, exams, tmp_path):
         return min(cdist(s, f, "chebyshev").min() for s, f in pairs)
 
     extended = [with_terms(inputs, fold.terms) for fold in stack.model_.folds]
-    scaled = [f.models[2].scaling(x) for f, x in zip(stack.model_.folds, extended, strict=True)]
+    scaled = [f.models[1].scaling(x) for f, x in zip(stack.model_.folds, extended, strict=True)]
     assert nearest(arrays, [inputs.T, *(x.T for x in extended), *scaled]) > 0.3
     assert all(size < exams.height / 5 for array in arrays for size in array.shape)
     # The same search does find the support vectors of an exact machine.

@@ -140,7 +140,7 @@ def test_no_output_holds_an_id_a_name_or_a_rare_cell(tmp_path, exams):
     [lambda a: a[:-1], lambda a: a * np.nan, lambda a: a.astype(str), lambda a: a.astype(object)],
     ids=["short", "blank", "text", "pickled"],
 )
-@pytest.mark.parametrize("member", ["0.npy", "2.npy", "16.npy", "17.npy"])
+@pytest.mark.parametrize("member", [f"{place}.npy" for place in range(7)])
 def test_a_stack_with_a_wrong_array_is_refused(stack, tmp_path, member, spoil):
     original = zipfile.ZipFile(io.BytesIO(to_bytes(stack)))
     np.save(array := io.BytesIO(), spoil(np.load(io.BytesIO(original.read(member)))))

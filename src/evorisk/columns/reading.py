@@ -44,6 +44,12 @@ class Reading:
     units: tuple[str, ...] = ()
     stated: Flags | None = None
 
+    def __getitem__(self, rows: slice) -> "Reading":
+        stated = None if self.stated is None else self.stated[rows]
+        return Reading(
+            self.values[:, rows], self.words, self.codes[rows], self.blank[rows], self.units, stated
+        )
+
     @property
     def has_unit(self) -> Flags:
         return np.zeros(len(self.blank), bool) if self.stated is None else self.stated

@@ -30,8 +30,12 @@ class Scaling:
 
     def map(self, function: Callable[[Floats], Floats], inputs: Floats) -> Floats:
         """Apply `function` to the z-scores, a few rows at a time."""
-        starts = range(0, inputs.shape[1], _CHUNK)
-        return np.concatenate([function(self(inputs[:, i : i + _CHUNK])) for i in starts])
+        return np.concatenate([function(self(rows)) for rows in chunks(inputs)])
+
+
+def chunks(inputs: Floats, size: int = _CHUNK) -> list[Floats]:
+    """Cut `inputs` of shape (inputs, rows) into views of at most `size` rows."""
+    return [inputs[:, first : first + size] for first in range(0, inputs.shape[1], size)]
 
 
 def unit_series(series: Floats) -> Floats:
@@ -45,6 +49,10 @@ def most_telling(table: Floats, cases: Flags | Floats, count: int) -> Integers:
     return np.argsort(-np.abs((cases - cases.mean()) @ table), kind="stable")[:count]
 
 
+def is_indicator(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1)).all())
+
+
 def _spread(values: Floats) -> float:
     """An indicator counts as half ones, or a rare level would dwarf every measurement."""
-    return 0.5 if ((values == 0) | (values == 1)).all() else significant(values.std(), 3)
+    return 0.5 if is_indicator(values) else significant(values.std(), 3)

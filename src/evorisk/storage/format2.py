@@ -8,6 +8,8 @@ from evorisk.storage import format1
 
 FORMAT = 2
 
+Input = Annotated[int, Meta(ge=0)]
+
 
 class Unit(Struct):
     name: str
@@ -131,6 +133,28 @@ class Offer(Struct):
     importance: format1.Importance
 
 
+class Trees(Struct, tag="trees"):
+    start: float
+    inputs: tuple[tuple[Input, ...], ...]
+    cuts: format1.Array
+    steps: format1.Array
+
+
+class Features(Struct):
+    indicators: tuple[Input, ...]
+    measurements: tuple[Input, ...]
+    quantiles: format1.Array
+    normal_scores: format1.Array
+
+
+class MLP(Struct, tag="mlp"):
+    features: Features
+    hidden: format1.Array
+    hidden_bias: format1.Array
+    output: format1.Array
+    bias: float
+
+
 class Fold(Struct):
     terms: list[format1.Program]
     models: list["Scorer"]
@@ -142,7 +166,7 @@ class Stack(Struct, tag="stacking"):
     layer: format1.Softmax
 
 
-Scorer = Formula | format1.CNN | format1.SVM | CSGP | CSGA | Stack
+Scorer = Formula | format1.CNN | format1.SVM | CSGP | CSGA | Trees | MLP | Stack
 
 
 class Model(format1.Envelope, omit_defaults=True):

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from evorisk.columns.column import Column, all_inputs
 from evorisk.errors import InputError
 from evorisk.expressions.programs import inputs_of
 from evorisk.glm.monotone import Calibration
 from evorisk.glm.softmax import Softmax
 from evorisk.learning.sample import Scorer
+from evorisk.models.boosting.trees import Trees
 from evorisk.models.cnn.layers import Network
 from evorisk.models.csga.card import Line, Scorecard
 from evorisk.models.csgp.tree import Tree
 from evorisk.models.formula.formula import Formula
+from evorisk.models.mlp.perceptron import Perceptron
 from evorisk.models.stacking.stack import Fold, Stack
 from evorisk.models.svm.machine import Machine
 from evorisk.storage import format1, format2
@@ -39,6 +43,10 @@ def store_scorer(scorer: Scorer, store_array: StoreArray) -> format2.Scorer:
             return format2.CSGA(stored_as(format2.Scorecard, scorer))
         case Network():
             return format1.CNN(stored_as(format1.Network, scorer, store_array))
+        case Trees():
+            return stored_as(format2.Trees, scorer, store_array)
+        case Perceptron():
+            return stored_as(format2.MLP, scorer, store_array)
         case Machine(exact=False):
             return format1.SVM(stored_as(format1.Machine, scorer, store_array))
         case Machine():
@@ -58,7 +66,7 @@ def store_scorer(scorer: Scorer, store_array: StoreArray) -> format2.Scorer:
     name = type(getattr(scorer, "estimator", scorer)).__name__
     raise InputError(
         f"The learner {name} cannot be saved: it would need a pickle, and may hold patients' rows. "
-        'Use "formula", "cnn" and "svm".'
+        'Use "formula", "svm", "trees", "mlp" or "cnn".'
     )
 
 
@@ -77,6 +85,10 @@ def restore_scorer(
             return restored_as(Network, stored.network, read_array)
         case format1.SVM():
             return restored_as(Machine, stored.machine, read_array)
+        case format2.Trees():
+            return _boosted_trees(stored, read_array)
+        case format2.MLP():
+            return restored_as(Perceptron, stored, read_array)
         case format2.Stack():
             return _stack(stored, columns, read_array)
 
@@ -101,6 +113,14 @@ def _scorecard(card: format2.Scorecard, columns: Sequence[Column]) -> Scorecard:
     return Scorecard(
         restored_as(tuple[Line, ...], card.items), card.table, card.price, card.cost, fills
     )
+
+
+def _boosted_trees(stored: format2.Trees, read_array: ReadArray) -> Trees:
+    trees = restored_as(Trees, stored, read_array)
+    levels, count = np.shape(trees.inputs)
+    if (trees.cuts.shape, trees.steps.shape) != ((levels, count), (count, 2**levels)):
+        raise ValueError("its trees are incomplete")
+    return trees
 
 
 def _stack(stored: format2.Stack, columns: Sequence[Column], read_array: ReadArray) -> Stack:

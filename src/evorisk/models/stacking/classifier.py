@@ -1,42 +1,34 @@
 """GA-stacking as an estimator."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from sklearn.base import is_classifier
 
 from evorisk.arrays import Flags, Floats
-from evorisk.errors import InputError, choice
-from evorisk.expressions.programs import Program
+from evorisk.columns.column import Column
+from evorisk.columns.reading import Reading
+from evorisk.errors import InputError
 from evorisk.glm.softmax import Softmax
-from evorisk.learning.sample import Sample, Scorer
-from evorisk.learning.sklearn_models import fit_sklearn
+from evorisk.learning.hazards import as_plain_cases
+from evorisk.learning.sample import MOST_ROWS, RawSample, Sample, subsample
 from evorisk.models.classifier import RiskClassifier
-from evorisk.models.cnn.classifier import CNNClassifier
 from evorisk.models.estimator import TableEstimator
 from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.models.parameters import Rules, flag, whole
 from evorisk.models.selection.selection import Selection
-from evorisk.models.stacking.stack import Fold, Stack, with_terms
+from evorisk.models.stacking.learners import checked_learners, default_learners, fitted_fold
+from evorisk.models.stacking.stack import Fold, Stack
 from evorisk.models.summaries import SearchCurves
-from evorisk.models.svm.classifier import SVMClassifier
 from evorisk.runtime.run import Run
 from evorisk.runtime.waiting import ThreadPool, as_finished
 
 if TYPE_CHECKING:
     from evorisk.models.selection.selector import GeneticSelector
 
-_LEARNERS: dict[str, Callable[[], Any]] = {
-    # No one reads a stack's formulas, and its other learners see every column and every blank.
-    "formula": partial(FormulaClassifier, max_columns=40, informative_blanks=True),
-    "cnn": CNNClassifier,
-    "svm": SVMClassifier,
-}
-_MARGIN = 1e-3  # Trees and neighbours give risks of 0 and 1.
 _SELECTING = 0.2  # of the time
+_CHUNK = 32_768  # rows
 
 
 class GAStackingClassifier(RiskClassifier[Stack]):
@@ -44,18 +36,21 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     The primary learners are fitted without each fold in turn, and their scores on that fold train
     a softmax layer. To predict, each learner's fold models are averaged; none is refitted.
+    At most 100,000 rows are drawn, sparing the rarer class.
 
     Parameters
     ----------
-    learners : list
-        Each is "formula", "cnn" or "svm", one of those estimators with your own settings, or any
-        scikit-learn classifier, which gets filled and z-scored inputs and cannot be saved.
-        "formula" has `max_columns=40` and `informative_blanks=True`.
+    learners : list, optional
+        Each is "formula", "svm", "trees" (boosted), "mlp" (a perceptron) or "cnn"; one of evorisk's
+        classifiers with your own settings; or any scikit-learn classifier, which gets filled and
+        z-scored inputs and cannot be saved. "formula" has `informative_blanks=True`. The default is
+        "trees" and "mlp", with "formula" if the rarer class has at most 2,500 rows.
     selector : "cautious", "elitist", "paper", GeneticSelector or None
         The first favours large subsets, for accuracy; the next two are `GeneticSelector`'s
         algorithms. None uses every column.
     evolved_terms : bool
-        Give the other learners the terms of each fold's formula, beside the columns.
+        Give the other learners the terms of each fold's formula, beside the columns. If you list
+        learners without a formula, one is fitted for this alone.
     cv : int
         The folds, which shrink to what the rarer class allows.
     cost_ratio, pos_label, horizon, kinds, missing, keep, random_state, n_jobs
@@ -92,7 +87,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         cost_ratio: float | str = 1,
         pos_label: Any = None,
         horizon: float | None = None,
-        learners: Sequence[Any] = ("formula", "cnn", "svm"),
+        learners: Sequence[Any] | None = None,
         selector: "GeneticSelector | str | None" = "cautious",
         evolved_terms: bool = True,
         cv: int = 5,
@@ -117,9 +112,25 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     def check_parameters(self) -> None:
         super().check_parameters()
-        for part in (*self._checked_learners(), self._selector()):
+        learners = [] if self.learners is None else checked_learners(self.learners)
+        for part in (*learners, self._selector()):
             if isinstance(part, TableEstimator):
                 part.check_parameters()
+
+    def risks_of_readings(self, readings: Mapping[Column, Reading], rows: int) -> Floats:
+        """Encode a few rows at a time, since a stack reads every input of every column."""
+        risks = np.empty(rows)
+        for first in range(0, rows, _CHUNK):
+            span = slice(first, first + _CHUNK)
+            some = {column: reading[span] for column, reading in readings.items()}
+            risks[span] = super().risks_of_readings(some, len(risks[span]))
+        return risks
+
+    def _fit_raw(self, sample: RawSample, run: Run) -> None:
+        chosen, offset = subsample(sample.target, MOST_ROWS, run.seed)
+        self._fit(as_plain_cases(sample.rows(chosen, run.threads), run.seed), run)
+        if offset:
+            self._rescale(offset, 1.0)
 
     def _fit(self, sample: Sample, run: Run) -> None:
         self.selection_ = None
@@ -131,7 +142,12 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     def learn(self, sample: Sample, run: Run) -> Stack:
         """Stack on all the columns of `sample`. Selection comes before this."""
-        learners, splits = self._checked_learners(), sample.splits(self.cv, run.seed)
+        if self.learners is None:
+            learners = default_learners(sample.target)
+            evolved_terms = self.evolved_terms and isinstance(learners[0], FormulaClassifier)
+        else:
+            learners, evolved_terms = checked_learners(self.learners), self.evolved_terms
+        splits = sample.splits(self.cv, run.seed)
         if len(splits[0][1]) == len(sample.target):
             raise InputError(
                 "Stacking holds rows out, and there are too few cases or non-cases for that, "
@@ -141,9 +157,10 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         def fit_fold(index: int, own: Run) -> tuple[Fold, Floats, Flags] | None:
             if index and run.stop.is_set():  # The folds that have begun are enough for a model.
                 return None
-            train, held = splits[index]
-            fold = self._fold(learners, sample.rows(train), replace(own, seed=run.seed + index))
-            return fold, fold.outputs(sample.inputs[:, held]), sample.target.cases[held]
+            train, held = map(sample.rows, splits[index])
+            own = replace(own, seed=run.seed + index)
+            fold = fitted_fold(learners, train, held, own, evolved_terms=evolved_terms)
+            return fold, fold.outputs(held.inputs), held.target.cases
 
         with ThreadPool(run.threads) as pool:
             jobs = [pool.submit(fit_fold, *part) for part in enumerate(run.parts(len(splits)))]
@@ -155,43 +172,6 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         folds, outputs, cases = zip(*fitted, strict=True)
         names = tuple(getattr(learner, "title", type(learner).__name__) for learner in learners)
         return Stack(names, folds, Softmax.of(np.hstack(outputs), np.hstack(cases)))
-
-    def _fold(self, learners: list[Any], sample: Sample, run: Run) -> Fold:
-        """Fit the formulas first, since the other learners may need the terms."""
-        first, share = run.stage(0, 0.5), 0.5 / len(learners)
-        formulas = {
-            i: learner.learn(sample, first)
-            for i, learner in enumerate(learners)
-            if isinstance(learner, FormulaClassifier)
-        }
-        terms: tuple[Program, ...] = ()
-        if self.evolved_terms and len(formulas) < len(learners):
-            source = next(iter(formulas.values()), None) or _LEARNERS["formula"]().learn(
-                sample, first
-            )
-            terms = tuple(
-                term.program
-                for term in source.terms
-                if term.kind != "category" and len(term.program) > 1
-            )
-        sample = replace(sample, inputs=with_terms(sample.inputs, terms))
-
-        def fitted(place: int, learner: Any) -> Scorer:
-            second = run.stage(0.5 + place * share, 0.5 + (place + 1) * share)
-            if isinstance(learner, SVMClassifier):
-                return learner.learn(sample, second, calibrated=False)
-            if isinstance(learner, RiskClassifier):
-                return cast("Scorer", learner.learn(sample, second))
-            return fit_sklearn(learner, sample, second, _MARGIN)
-
-        return Fold(terms, tuple(formulas.get(i) or fitted(i, x) for i, x in enumerate(learners)))
-
-    def _checked_learners(self) -> list[Any]:
-        given = [self.learners] if isinstance(self.learners, str) else self.learners
-        learners = [choice("learners", x, _LEARNERS)() if isinstance(x, str) else x for x in given]
-        if not learners or not all(hasattr(x, "fit") and is_classifier(x) for x in learners):
-            raise InputError(f"learners must be a list of classifiers, not {self.learners}.")
-        return learners
 
     def _selector(self) -> "GeneticSelector | None":
         from evorisk.models.selection import selector  # Only fitting should pay to load it.

@@ -12,9 +12,12 @@ import numpy as np
 
 from evorisk.arrays import Floats
 from evorisk.expressions.programs import Program, evaluate
+from evorisk.glm.scaling import chunks
 from evorisk.glm.softmax import Softmax
 from evorisk.learning.sample import Scorer
 from evorisk.models.wording import logistic_lines
+
+_CHUNK = 16_384  # rows, since each fold copies them to add its terms
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class Stack:
 
     def outputs(self, inputs: Floats) -> Floats:
         """Return each primary learner's score, as a mean over its fold models."""
-        return np.asarray(np.mean([fold.outputs(inputs) for fold in self.folds], axis=0))
+        parts = chunks(inputs, _CHUNK)
+        return np.hstack([np.mean([f.outputs(part) for f in self.folds], axis=0) for part in parts])
 
     def scores(self, inputs: Floats) -> Floats:
         return self.layer.scores(self.outputs(inputs))

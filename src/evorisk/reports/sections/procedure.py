@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from evorisk.columns.column import Column, Kind, Quantity
+from evorisk.learning.sample import MOST_ROWS
 from evorisk.models.additive import Hazard
 from evorisk.models.classifier import RiskClassifier
 from evorisk.models.estimator import TableEstimator
@@ -156,6 +157,8 @@ def _stack(model: Any) -> Iterator[str]:
             name = _SELECTIONS[selector]
         yield f"{name} selected the columns."
     learners = [model.learners] if isinstance(model.learners, str) else model.learners
+    if learners is None:
+        learners = [title.lower() for title in model.model_.names]
     folds = model.model_.folds
     named = joined(map(learner_in_words, learners))
     yield (
@@ -164,6 +167,8 @@ def _stack(model: Any) -> Iterator[str]:
     )
     if any(fold.terms for fold in folds):
         yield "Learners other than a formula also got the evolved terms of a formula as inputs."
+    if model.provenance_.rows > MOST_ROWS:
+        yield f"The stack was fitted on a random draw of {MOST_ROWS:,} rows."
 
 
 def _tree(model: Any) -> Iterator[str]:

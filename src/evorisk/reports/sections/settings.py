@@ -13,6 +13,10 @@ _UNLISTED = frozenset(
     {"cost_ratio", "pos_label", "random_state", "n_jobs", "kinds", "missing", "keep"}
     | {"learners", "selector", "evolved_terms", "cv", "algorithm"}
 )
+_STACK_ONLY = {
+    "trees": "boosted trees (stopped early on the held-out fold)",
+    "mlp": "a multilayer perceptron (on normal scores)",
+}
 _KERNELS = {"rbf": "a radial basis kernel", "linear": "a linear kernel"}
 _OPERATORS = {
     "+": "addition",
@@ -51,6 +55,8 @@ def settings_in_words(estimator: TableEstimator) -> list[str]:
 
 def learner_in_words(learner: Any) -> str:
     """Name a learner of a stack, with its settings if it was given any."""
+    if isinstance(learner, str) and learner in _STACK_ONLY:
+        return _STACK_ONLY[learner]
     if isinstance(learner, str) and learner in METHOD_WORDS:
         return f"a {METHOD_WORDS[learner].noun}"
     if isinstance(learner, TableEstimator) and (method := getattr(learner, "method", None)):

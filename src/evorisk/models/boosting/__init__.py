@@ -1,0 +1,1 @@
+"""Gradient boosting of symmetric trees, as a learner of the stack."""

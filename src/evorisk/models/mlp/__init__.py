@@ -1,0 +1,1 @@
+"""A multilayer perceptron on ranks, as a learner of the stack."""
