@@ -44,8 +44,10 @@ def chosen_sheet(
     if len(visible) > 1:
         visible = list(filter(is_table, visible))
     if len(visible) > 1:
-        sheet = Option("sheet", among=tuple(visible))
-        raise InputError(f"it has tables on the sheets {listed(visible)}. Choose with ", sheet, ".")
+        option = Option("sheet", among=tuple(visible))
+        raise InputError(
+            f"it has tables on the sheets {listed(visible)}. Choose with ", option, "."
+        )
     return (visible or names)[0]
 
 
