@@ -59,7 +59,7 @@ def test_a_pile_far_from_a_measurement_is_as_good_as_blank(code, share):
 def test_only_a_code_is_taken_for_one(values, codes):
     values = np.array(values, float)
     assert missing_codes(values) == codes
-    assert codes or ambiguous_code(values) is None
+    assert codes or ambiguous_code(*np.unique(values, return_counts=True)) is None
 
 
 def test_a_pile_that_values_run_up_to_stops_the_fit_until_the_user_says_what_it_is():

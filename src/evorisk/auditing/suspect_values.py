@@ -13,6 +13,7 @@ from evorisk.columns.codes import ambiguous_code
 from evorisk.columns.column import FEWEST, Column
 from evorisk.columns.encoding import UNKNOWN, level_codes
 from evorisk.columns.kinds import ranges_as_dates, sample_counts
+from evorisk.columns.ordering import distinct_values, in_order, percentiles, value_counts
 from evorisk.columns.reading import Reading
 from evorisk.errors import MessagePart, Option, listed
 from evorisk.tables.spelling import spelled
@@ -48,10 +49,11 @@ def suspect_values(column: Column, reading: Reading, cells: pl.Series) -> Iterat
         words = listed(reading.words[code] for code in np.unique(reading.codes[rare]))
         yield warning("words", int(rare.sum()), remark, shown=words)
     for values in reading.values:
-        known = values[np.isfinite(values)]
-        if (code := ambiguous_code(known)) is not None:
+        known = in_order(values)
+        distinct, counts = value_counts(known)
+        if (code := ambiguous_code(distinct, counts)) is not None:
             yield _ambiguous_pile(name, spelled(code))
-        if len(np.unique(known[:100_000])) < _MANY_VALUES:
+        if len(distinct) < _MANY_VALUES:
             continue
         if _has_spike_of_zeros(known):
             remark = "of 0, far from its other values. If they mean blank, pass "
@@ -91,26 +93,26 @@ def _ambiguous_pile(name: str, code: str) -> Finding:
     return Finding.of("stop", "missing code", (name,), parts)
 
 
-def _has_spike_of_zeros(values: Floats) -> bool:
+def _has_spike_of_zeros(ordered: Floats) -> bool:
     """A count or a dose runs down to 0. A measurement that stops well short of it cannot be 0."""
-    if (values == 0).sum() < max(FEWEST, len(values) / 200):
+    if (ordered == 0).sum() < max(FEWEST, len(ordered) / 200):
         return False
-    if (values < 0).sum() > max(FEWEST - 1, len(values) / 100):  # It can be negative.
+    if (ordered < 0).sum() > max(FEWEST - 1, len(ordered) / 100):  # It can be negative.
         return False
-    positive = values[values > 0]
-    least, middle = np.percentile(positive, [1, 50])
+    positive = ordered[ordered > 0]
+    least, middle = percentiles(positive, [1, 50])
     starts_abruptly = (positive <= 2 * least).mean() > 0.05 and positive.min() > least / 2
-    has_gap = least > 2 * np.diff(np.unique(values)).min()
+    has_gap = least > 2 * np.diff(distinct_values(ordered)).min()
     return bool(has_gap and least > (0.06 if starts_abruptly else 0.1) * middle)
 
 
-def _impossible(values: Floats) -> Floats:
+def _impossible(ordered: Floats) -> Floats:
     """Return values far out on a plain scale and, as many tests are skewed, on a log scale too."""
-    low, middle, high = np.percentile(values, [2, 50, 98])
+    low, middle, high = percentiles(ordered, [2, 50, 98])
     ceiling = high + 3 * (high - low)
     if middle > 0:
         ceiling = max(ceiling, high * max(2, (high / middle) ** 3))
     floor = low - 3 * (high - low)
     if low > 0:
-        floor = np.clip(floor, 0, low / 2)
-    return values[(values < floor) | (values > ceiling)] if high > middle else values[:0]
+        floor = min(max(floor, 0), low / 2)
+    return ordered[(ordered < floor) | (ordered > ceiling)] if high > middle else ordered[:0]

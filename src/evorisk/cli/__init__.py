@@ -3,6 +3,7 @@
 Nothing is loaded before `main` is ready for Ctrl-C.
 """
 
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,7 @@ def main() -> None:
 
 
 def _run() -> None:
+    gc.set_threshold(50_000)  # At 700, looking for cycles takes a tenth of a short command.
     from evorisk.cli.commands import app
     from evorisk.cli.terminal import complain, showing_notices
     from evorisk.errors import InputError, on_command_line, worded

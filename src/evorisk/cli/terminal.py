@@ -4,11 +4,11 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import starmap, zip_longest
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-from rich.table import Table
+from rich.text import Text
 
 # A table's text could otherwise move the cursor or retitle the window.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -23,20 +23,41 @@ def complain(text: str, style: str | None = None) -> None:
 
 
 def tabulate(headings: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int]) -> None:
-    """Print a table, with the columns at the positions in `right` aligned to the right."""
-    gap = len(headings) < 8  # Many columns fit a screen of 80 only without it.
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, gap), show_edge=False)
-    for position, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if position in right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(_inert, row))
+    """Print a table, with the columns at the positions in `right` aligned to the right.
+
+    rich's own table takes longer over a few thousand rows than an audit takes to find them.
+    """
     console = _console()
-    console.width = console.width if console.is_terminal else 200  # In a file, names stay whole.
-    console.print(table)
+    room = console.width if console.is_terminal else 200  # In a file, names stay whole.
+    gap = "   " if len(headings) < 8 else " "  # Many columns fit a screen of 80 only so.
+    body = [list(map(_inert, row)) for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(headings, *body, strict=True)]
+    while sum(widths) + len(gap) * (len(widths) - 1) > room and max(widths) > 1:
+        widths[widths.index(max(widths))] -= 1
+
+    def folded(cell: str, width: int) -> list[str]:
+        if cell_len(cell) <= width:
+            return [cell]
+        return [line.plain.rstrip() for line in Text(cell).wrap(console, width, overflow="fold")]
+
+    def aligned(position: int, text: str) -> str:
+        padding = " " * (widths[position] - cell_len(text))
+        return padding + text if position in right else text + padding
+
+    def lines(row: Sequence[str]) -> str:
+        parts = zip_longest(*map(folded, row, widths), fillvalue="")
+        return "\n".join(gap.join(starmap(aligned, enumerate(line))).rstrip() for line in parts)
+
+    console.out(lines(headings), style="bold")
+    rule = "-" if console.options.ascii_only else "─"
+    ruled = rule * (sum(widths) + len(gap) * (len(widths) - 1))
+    print(ruled, *map(lines, body), sep="\n", file=console.file)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
     console = Console(stderr=True)
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     with Progress(

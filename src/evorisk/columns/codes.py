@@ -11,6 +11,7 @@ import numpy as np
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.column import FEWEST
+from evorisk.columns.ordering import in_order, value_counts
 from evorisk.tables.spelling import spelled
 
 _NINES = re.compile(r"9{2,}(\.9+)?|9\.9+")
@@ -28,7 +29,7 @@ def missing_codes(values: Floats) -> list[float]:
     some = some[np.isfinite(some)]
     if not (len(some) and (_is(_HIGH, some.max()) or some.min() < 0)):
         return []
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    distinct, counts = value_counts(in_order(values))
     low = _negative_codes(distinct, counts)
     rest = ~np.isin(distinct, low)
     return [*low, *_high_codes(distinct[rest], counts[rest])]
@@ -39,12 +40,11 @@ def is_high_code(value: float) -> bool:
     return value > 9 and _is(_HIGH, value)
 
 
-def ambiguous_code(values: Floats) -> float | None:
+def ambiguous_code(distinct: Floats, counts: Integers) -> float | None:
     """Return a number of nines that far more rows have than have any number near it."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     if len(distinct) <= 2 * _NEIGHBOURS:
         return None
-    for place in np.flatnonzero(counts >= FEWEST)[::-1]:
+    for place in np.flatnonzero((counts >= FEWEST) & (np.floor(distinct) % 10 == 9))[::-1]:
         if _is(_NINES, distinct[place]):
             near = counts[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]
             is_top = all(_is(_HIGH, value) for value in distinct[place:][:_NEIGHBOURS])
@@ -82,8 +82,9 @@ def _continues_scale(scale: Floats, top: Floats, share: float) -> bool:
 
 def _negative_codes(distinct: Floats, counts: Integers) -> list[float]:
     is_code = np.zeros(len(distinct), bool)
-    is_code[distinct < 0] = [_is(_NEGATIVE, value) for value in distinct[distinct < 0]]
-    if (~is_code).sum() < 2:
+    may_be = (distinct <= -1) & ((distinct % 1 == 0) | (np.floor(-distinct) % 10 >= 7))  # as -99.9
+    is_code[may_be] = [_is(_NEGATIVE, value) for value in distinct[may_be]]
+    if not is_code.any() or (~is_code).sum() < 2:
         return []
     is_code &= ~np.isin(distinct, _run_below_zero(distinct[distinct < 0], distinct[distinct >= 0]))
     rest, piles = distinct[~is_code], is_code & (counts > 1)

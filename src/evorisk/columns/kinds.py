@@ -35,7 +35,7 @@ def guess_kind(series: pl.Series) -> Column:
     """Return a column with the kind that reads the most of its cells."""
     column = Column(series.name, "number")
     if series.dtype.is_numeric():
-        dated = _names_a_date(series.name) and _holds_dates(series.name, sample_counts(series))
+        dated = may_be_a_date(series) and _holds_dates(series.name, sample_counts(series))
         return replace(column, kind="date") if dated else column
     if series.count() and dates.as_days(sample(series)).dtype == pl.Date:
         return replace(column, kind="date")
@@ -155,6 +155,13 @@ def best_scale(column: Column, counts: Counter[str]) -> tuple[Column, float]:
 
 def is_follow_up(series: pl.Series) -> bool:
     return bool(_FOLLOW_UP.search(header_words(series.name))) and series.n_unique() > 3
+
+
+def may_be_a_date(series: pl.Series) -> bool:
+    """A year has two digits at least, and bare numbers are dates only if the header says so."""
+    if series.dtype == pl.String:
+        return any(re.search(r"\d\d", text) for text in sample(series).unique())
+    return not series.dtype.is_numeric() or _names_a_date(series.name)
 
 
 def _names_a_date(name: str) -> bool:

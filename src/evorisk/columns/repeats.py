@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evorisk.arrays import Floats
+from evorisk.arrays import Flags, Floats
+from evorisk.columns.ordering import distinct_values, in_order, percentiles
 
 SAMPLE = 1_000
 _FEWEST_VALUES = 10
 _AGREEMENT = 0.995
+_SCREENED = 64  # rows
 
 
 def repeated_tests(samples: Mapping[str, Floats]) -> dict[str, str]:
@@ -16,26 +18,58 @@ def repeated_tests(samples: Mapping[str, Floats]) -> dict[str, str]:
 
     `samples` holds the same rows of each column, with NaN for blanks.
     """
-    varied = {
-        name: values
-        for name, values in samples.items()
-        if len(np.unique(values[np.isfinite(values)])) >= _FEWEST_VALUES
-    }
+    varied = {name: inner for name, v in samples.items() if (inner := _inner(v)) is not None}
     if len(varied) < 2:
         return {}
     names, table = list(varied), np.array(list(varied.values()))
-    table[~np.isfinite(table)] = np.nan
-    # Without the tails, one shared outlier cannot make two columns look alike.
-    table = np.array([np.clip(row, *np.nanpercentile(row, [2, 98])) for row in table])
-    present = ~np.isnan(table) * 1.0
-    table = np.nan_to_num(table - np.nanmean(table, axis=1, keepdims=True))
-    with np.errstate(all="ignore"):
-        shared, sums = present @ present.T, table @ present.T
-        spread = table**2 @ present.T - sums**2 / shared
-        agreement = (table @ table.T - sums * sums.T / shared) / np.sqrt(spread * spread.T)
-    # The later column must add next to no rows of its own.
-    covered = shared >= np.maximum(3 * _FEWEST_VALUES, 0.95 * present.sum(axis=1))
+    present = np.isfinite(table)
+    table[~present] = 0
+    may_agree = np.triu(_may_agree(table, present), k=1)
     repeats: dict[str, str] = {}
-    for first, later in np.argwhere(np.triu((agreement > _AGREEMENT) & covered, k=1)):
-        repeats.setdefault(names[later], repeats.get(names[first], names[first]))
+    for later in np.flatnonzero(may_agree.any(axis=0)):
+        firsts, rows = np.flatnonzero(may_agree[:, later]), present[later]
+        agree = _agree(table[firsts][:, rows], present[firsts][:, rows], table[later, rows])
+        for first in firsts[agree][:1]:
+            repeats[names[later]] = repeats.get(names[first], names[first])
     return repeats
+
+
+def _inner(values: Floats) -> Floats | None:
+    """Clip the tails, lest one shared outlier make two columns look alike, and standardise."""
+    ordered = in_order(values)
+    if len(ordered) < 3 * _FEWEST_VALUES or len(distinct_values(ordered)) < _FEWEST_VALUES:
+        return None
+    low, high = percentiles(ordered, [2, 98])
+    ordered = ordered.clip(low, high)
+    middle = ordered.mean()
+    with np.errstate(all="ignore"):
+        centred = np.where(np.isfinite(values), values.clip(low, high), np.nan) - middle
+        return np.asarray(centred / np.linalg.norm(ordered - middle))
+
+
+def _may_agree(table: Floats, present: Flags) -> Flags:
+    """Rule out nearly every pair by a few rows, since a wide table has millions of pairs.
+
+    A line that fits all the rows leaves little of the later column's sum of squares, which is 1.
+    No line can do so if even the best one leaves more than that on these few rows.
+    """
+    few = slice(None, None, table.shape[1] // _SCREENED + 1)
+    values, ones = table[:, few].astype(np.float32), present[:, few].astype(np.float32)
+    shared, sums = ones @ ones.T, values @ ones.T
+    with np.errstate(all="ignore"):
+        means = sums / shared
+        spread = values**2 @ ones.T - sums * means
+        products = values @ values.T - means * sums.T
+        left = spread.T - products**2 / spread
+    return np.asarray(~(left > 1.1 * (1 - _AGREEMENT**2)))
+
+
+def _agree(firsts: Floats, present: Flags, later: Floats) -> Flags:
+    """Hold earlier columns against a later one, which must add next to no rows of its own."""
+    shared, sums, own_sums = present.sum(axis=1), firsts.sum(axis=1), present @ later
+    with np.errstate(all="ignore"):
+        spread = (firsts**2).sum(axis=1) - sums**2 / shared
+        own_spread = present @ later**2 - own_sums**2 / shared
+        agreement = (firsts @ later - sums * own_sums / shared) / np.sqrt(spread * own_spread)
+    covered = shared >= max(3 * _FEWEST_VALUES, 0.95 * len(later))
+    return np.asarray(covered & (agreement > _AGREEMENT))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from evorisk.columns.ages import birth_and_visit, names_a_birth
 from evorisk.columns.column import FEWEST, Column
 from evorisk.columns.hints import Hints
 from evorisk.columns.inference import outline, with_cells_checked
+from evorisk.columns.kinds import may_be_a_date
 from evorisk.columns.measurements.body import weights_by_bmi
 from evorisk.columns.measurements.recognition import header_matches
 from evorisk.columns.reading import read_cells
@@ -28,7 +29,7 @@ from evorisk.matching.source import (
     read_half,
     read_level,
 )
-from evorisk.tables.frames import column_names
+from evorisk.tables.frames import as_series, column_names
 
 PLAIN = 30  # values, from which their unit can be told
 _PRESSURES = ("systolic", "diastolic")
@@ -73,7 +74,7 @@ class Finder:
         if key in _PRESSURES and (pairs := self._pressures()):
             half = partial(read_half, self._one_of(pairs, measurement, unit), _PRESSURES.index(key))
             return Source((pairs[0],), half, measurement.units[0])
-        if key == "age" and (dates := self._dates()):
+        if key == "age" and (dates := self._dates):
             return Source(
                 dates, partial(read_from, dates), measurement.units[0], is_worked_out=True
             )
@@ -196,14 +197,14 @@ class Finder:
         named = (self._named or {}).get("systolic", ())
         return [column for column in map(self.column, named) if column.kind == "pressure"]
 
+    @cached_property
     def _dates(self) -> tuple[Column, ...]:
         if not any(map(names_a_birth, self.names)):
             return ()
-        dates = [
-            column
-            for name in self.names
-            if (column := _outline_or_none(self.series(name), self.hints)) and column.kind == "date"
-        ]
+        places, usable = enumerate(column_names(self.table) or []), set(self.names)
+        cells = (as_series(name, self.table, place) for place, name in places if name in usable)
+        outlines = (_outline_or_none(series, self.hints) for series in cells)
+        dates = [column for column in outlines if column and column.kind == "date"]
         return birth_and_visit(dates, cells_of(self.table, [column.name for column in dates]))
 
     def _worked_out(self, measurement: Measurement) -> Source | None:
@@ -216,6 +217,8 @@ class Finder:
 
 def _outline_or_none(series: pl.Series, hints: Hints) -> Column | None:
     """A column that cannot be read is no date, and must not stop the command."""
+    if not (may_be_a_date(series) or series.name in hints.kinds):
+        return None
     try:
         return outline(series, hints, wanted=True)
     except InputError:

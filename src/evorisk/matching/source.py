@@ -61,8 +61,8 @@ def expression_source(
 
 
 def cells_of(table: Any, names: Sequence[str]) -> pl.DataFrame:
-    everyone = column_names(table) or []
-    return as_frame(table, {name: everyone.index(name) for name in names})
+    places = {name: place for place, name in enumerate(column_names(table) or [])}
+    return as_frame(table, {name: places[name] for name in names})
 
 
 def in_unit(reading: Reading, unit: Unit, wanted: Unit) -> Reading:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+from numpy.typing import NDArray
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.column import FEWEST
@@ -26,14 +26,16 @@ def patient_numbers(ids: pl.Series) -> Integers:
 def duplicate_numbers(columns: Iterable[Floats], rows: int) -> Integers:
     """Give rows with identical cells one number. Only a 64-bit hash of each row is held."""
     hashes = np.zeros(rows, np.uint64)
-    for values in columns:
+    for count, values in enumerate(columns, 1):
         cells = pl.Series(values, nan_to_null=True)
         hashes = hashes * np.uint64(0x9E3779B97F4A7C15) + cells.hash().to_numpy()
+        if count >= 8 and count.bit_count() == 1 and not count_repeats(hashes):
+            return np.arange(rows)  # No further column can make two rows alike.
     return _first_rows(pl.Series(hashes))
 
 
-def count_repeats(groups: Integers) -> int:
-    return len(groups) - len(np.unique(groups))
+def count_repeats(groups: NDArray[np.integer]) -> int:
+    return len(groups) - pl.Series(groups).n_unique()
 
 
 def duplicates_exceed_chance(
@@ -54,6 +56,8 @@ def duplicates_exceed_chance(
 
 def merged(first: Integers, second: Integers) -> Integers:
     """Number the groups that arise when rows are joined by either grouping."""
+    from scipy import sparse  # It is slow to load, and few tables have such duplicates.
+
     rows = np.arange(len(first))
     links = sparse.coo_array(
         (np.ones(2 * len(rows)), (np.tile(rows, 2), np.concatenate([first, second]))),

@@ -12,8 +12,9 @@ _ENCODINGS = [
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "koi8-r"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 ]
-_SAMPLED_LINES = 2_000
-_CELL = re.compile(rb'[^\t,;"<>]+')  # No character of these encodings holds one of these bytes.
+_SAMPLED_LINES, _SAMPLED_BYTES = 2_000, 2**20
+# These end a cell. No character of those encodings holds one of these bytes.
+_TO_TABS = bytes.maketrans(b',;"<>', 5 * b"\t")
 # Signs such as ² and µ show no language. These words tip such a tie to Windows-1252.
 _ENGLISH = b"the patient with the"
 # A laboratory's signs, where they are all that a file has beyond ASCII: those of units, and arrows.
@@ -73,7 +74,9 @@ def _sample(data: bytes) -> bytes:
         return b""
     whole = head.splitlines()[: -1 if len(head) < len(data) else None]
     lines = islice(filterfalse(bytes.isascii, whole), _SAMPLED_LINES)
-    cells = dict.fromkeys(filterfalse(bytes.isascii, _CELL.findall(b"\t".join(lines))))
+    text = b"\t".join(lines)
+    text = text[: text.find(b"\t", _SAMPLED_BYTES) + 1 or None]
+    cells = dict.fromkeys(filterfalse(bytes.isascii, text.translate(_TO_TABS).split(b"\t")))
     return b"\n".join([*cells, _ENGLISH, b""]) if cells else b""
 
 

@@ -14,12 +14,13 @@ from evorisk.errors import InputError
 from evorisk.runtime.by_column import each_column
 from evorisk.tables import headers, layout, limits
 from evorisk.tables.lines import numbered_rows, read_rows
-from evorisk.tables.numbers import EXACT, decode_numbers, narrowed
+from evorisk.tables.numbers import decode_numbers, is_exact, narrowed
 from evorisk.tables.spelling import BLANKS, find_key
 from evorisk.tables.writing import unguarded
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: a comma may be a decimal mark.
 _HEAD_BYTES = 2**20
+_LONG = 10_000  # rows, below which the work on a column costs more than that on its cells
 _POINT_OF_THOUSANDS = re.compile(rb"\.\d{3}(?![\d.])")
 
 
@@ -38,7 +39,7 @@ class Dialect:
     def parse(self, data: bytes, floats: Collection[str] = (), **options: Any) -> pl.DataFrame:
         """Read columns called "0", "1" and so on: as text, except those in `floats`."""
         names = map(str, range(self.width))
-        return pl.read_csv(
+        cells = pl.read_csv(
             data,
             has_header=False,
             separator=self.separator,
@@ -46,6 +47,7 @@ class Dialect:
             schema={name: pl.Float64 if name in floats else pl.String for name in names},
             **options,
         )
+        return cells.rechunk() if cells.height < _LONG else cells
 
 
 def read_delimited(
@@ -59,7 +61,7 @@ def read_delimited(
     limits.check_shape(rows, dialect.width)
     cells = None
     if f'{dialect.separator} "'.encode() not in head:  # polars would keep such quotation marks.
-        if len(head) < len(data):
+        if len(head) < len(data) and head.count(b"\n") * len(data) > _LONG * len(head):
             with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
                 cells, decimal = _parse_typed(data, head, dialect, decimal, text)
         if cells is None:
@@ -154,7 +156,7 @@ def _parse_typed(
         narrowed, map(typed.get_column, agreeing[mark]), typed.height, pl.thread_pool_size()
     )
     wholes = [s for s in converted if careful[s.name].dtype.is_integer() and s.dtype.is_float()]
-    if any((series.abs() >= EXACT).any() for series in wholes):
+    if not all(map(is_exact, wholes)):
         return None, decimal
     return typed.with_columns(converted), decimal or shown
 

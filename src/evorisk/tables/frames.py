@@ -39,9 +39,9 @@ def without(table: pl.DataFrame, names: Container[str | None]) -> pl.DataFrame:
 
 def as_series(name: str, table: Any, position: int) -> pl.Series:
     """Convert one column, with no need for pyarrow."""
+    if isinstance(table, pl.DataFrame):
+        return table.to_series(position).alias(name)
     cells = getattr(table, "iloc", table)[:, position]
-    if isinstance(cells, pl.Series):
-        return cells.alias(name)
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biuf":
         values = np.asarray(cells)
         return pl.Series(name, values.astype(float) if values.dtype.kind == "f" else values)

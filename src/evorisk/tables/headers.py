@@ -6,6 +6,7 @@ that names groups of columns, and the row below it if that names the columns wit
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -100,7 +101,8 @@ class _Head:
         used = [i for i in self.columns if any(other[i] for other in body)]
         names, spread = self.names(start, end), self._spread(end - 1, start, end + 1)
         own = [i for i in self.columns if row[i] and row[i] != names[i]]
-        grouped = [i for i in own if spread[i] and spread.count(spread[i]) > 1]
+        spans = Counter(spread)
+        grouped = [i for i in own if spread[i] and spans[spread[i]] > 1]
         gaps = [i for i in grouped if not self.rows[end - 1][i]]
         alone = [i for i in used if names[i] and i not in grouped]
         if not own or (not gaps and _starts_with_units([row, *body])):

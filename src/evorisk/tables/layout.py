@@ -52,6 +52,8 @@ def distinct_names(header: Sequence[str], width: int) -> list[str]:
     """Name unnamed columns by position, and number repeats: "SCR", "SCR (2)"."""
     names: dict[str, None] = {}
     taken = set(header)
+    if len(taken) == len(header) == width and "" not in taken:
+        return list(header)
     for position in range(width):
         name = stem = "".join(header[position : position + 1]) or f"column_{position + 1}"
         copy = 1

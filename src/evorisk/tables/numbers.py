@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from evorisk.runtime.by_column import each_column
 from evorisk.tables.spelling import BLANKS, find_key
 
 _GAP = r" '’\x{a0}\x{202f}"
-EXACT = 2.0**53  # Floats hold every whole number below this.
+_EXACT = 2.0**53  # Floats hold every whole number below this.
 CODE_LIST = r"[1-9]\d?(, ?[1-9]\d?)+"  # such as the answers to "tick all that apply"
 _MOST_CODE = 30
 _CELL = pl.col("cell")
@@ -139,9 +140,12 @@ def _respelled(series: pl.Series, cells: pl.DataFrame, mark: str | None) -> pl.S
 
 
 def _converted(texts: list[pl.Series]) -> list[pl.Series]:
-    return [
-        series if _floats(series.head(100)) is None else _as_numbers(series) for series in texts
-    ]
+    return [series if _starts_with_words(series) else _as_numbers(series) for series in texts]
+
+
+def _starts_with_words(series: pl.Series) -> bool:
+    """This spares a long column of text the attempt to convert all of it."""
+    return len(series) > 5_000 and _floats(series.head(100)) is None
 
 
 def _floats(cells: pl.Series) -> pl.Series | None:
@@ -161,15 +165,19 @@ def _as_numbers(original: pl.Series) -> pl.Series:
     if (floats := _floats(original)) is None:
         return original
     numbers = narrowed(floats).alias(original.name)
-    if numbers.dtype.is_float() and not (numbers.abs() >= EXACT).any():
+    if numbers.dtype.is_float() and is_exact(numbers):
         return numbers
-    cells = original.str.strip_chars()
-    if cells.filter(cells.str.starts_with("0")).str.contains(r"^0\d").any():
+    if original.str.contains(r"^\s*0\d").any():
         return original
-    if numbers.dtype.is_integer() or cells.str.contains(r"[.eE]|(?i)inf").any():
+    if numbers.dtype.is_integer() or original.str.contains(r"[.eE]|(?i)inf").any():
         return numbers
-    integers = cells.cast(pl.Int64, strict=False)
+    integers = original.str.strip_chars().cast(pl.Int64, strict=False)
     return integers if integers.null_count() == numbers.null_count() else original
+
+
+def is_exact(floats: pl.Series) -> bool:
+    """Say whether no number is so large that a float may have lost its last digits."""
+    return all(abs(cast("float", end or 0)) < _EXACT for end in (floats.min(), floats.max()))
 
 
 def narrowed(floats: pl.Series) -> pl.Series:
@@ -178,6 +186,6 @@ def narrowed(floats: pl.Series) -> pl.Series:
         floats = floats.fill_nan(None)
     for part in (floats.slice(0, 1_000), floats):
         values = part.to_numpy()  # A blank becomes NaN, which fails both tests.
-        if ((np.floor(values) < values) | (np.abs(values) >= EXACT)).any():
+        if ((np.floor(values) < values) | (np.abs(values) >= _EXACT)).any():
             return floats
     return floats.cast(pl.Int64)

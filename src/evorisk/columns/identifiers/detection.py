@@ -4,21 +4,22 @@ No list of headers can be complete, so the cells are judged too: by their form, 
 spread (see `numbering`), and by whether rows that share one look like one person's (`agreement`).
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
 import polars as pl
 
-from evorisk.arrays import Flags
+from evorisk.arrays import Flags, Floats
 from evorisk.columns.column import Column, Kind
 from evorisk.columns.identifiers import headers
-from evorisk.columns.identifiers.agreement import ONE_PERSON, Agreement, agreement_of
+from evorisk.columns.identifiers.agreement import ONE_PERSON, Agreement, Comparison
 from evorisk.columns.identifiers.headers import says
 from evorisk.columns.identifiers.numbering import Certainty, Numbering
 from evorisk.columns.kinds import guess_kind, is_follow_up, sample
+from evorisk.columns.ordering import in_order, value_counts
 from evorisk.columns.reading import read_cells
 from evorisk.tables.spelling import BLANKS
 
@@ -62,8 +63,12 @@ def find_identifiers(
 
     Until something is known to tell the patients apart, any column that does so is suspect.
     """
-    everything = [*table, *([] if cases is None else [pl.Series(cases)])]
-    candidates = [_Candidate(series, everything) for series in table if series.name not in wanted]
+    comparison = Comparison([*table, *([] if cases is None else [pl.Series(cases)])])
+    candidates = [
+        _Candidate(series, partial(comparison.agreement, own=place))
+        for place, series in enumerate(table)
+        if series.name not in wanted
+    ]
     found = {c: c.as_identifier(certainty) for c in candidates if (certainty := c.certainty())}
     if not (knows_patients or any(each.links_visits for each in found.values())):
         suspects = (c for c in candidates if c not in found and c.tells_patients_apart())
@@ -120,14 +125,21 @@ def key_columns(identifiers: Iterable[Identifier]) -> tuple[str, ...]:
 class _Candidate:
     """One column, whose dearer evidence is gathered only if it is needed."""
 
-    def __init__(self, series: pl.Series, everything: list[pl.Series]) -> None:
-        self.series, self._everything = series, everything
+    def __init__(self, series: pl.Series, compare: Callable[[pl.Series], Agreement]) -> None:
+        self.series, self._compare = series, compare
         self.is_text = series.dtype in (pl.String, pl.Categorical)
-        self.sample = sample(series)
-        if self.is_text:
-            self.sample = self.sample.cast(pl.String).str.strip_chars()
-        elif series.dtype.is_numeric():
-            self.sample = self.sample.cast(pl.Float64).drop_nans()
+        self.is_numeric = series.dtype.is_numeric()
+
+    @cached_property
+    def sample(self) -> pl.Series:
+        """Some of the cells, of a column of text."""
+        return sample(self.series).cast(pl.String).str.strip_chars()
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Some of the cells, of a column of numbers."""
+        numbers: Floats = sample(self.series).cast(pl.Float64).to_numpy()
+        return numbers[~np.isnan(numbers)]
 
     @cached_property
     def cells(self) -> pl.Series:
@@ -139,43 +151,48 @@ class _Candidate:
 
     @cached_property
     def distinct(self) -> int:
-        return self.cells.drop_nulls().n_unique()
+        return self.cells.n_unique() - self.cells.has_nulls()
+
+    @cached_property
+    def numbering(self) -> Numbering | None:
+        return _numbering(self.cells)
 
     @cached_property
     def agreement(self) -> Agreement:
         if self.distinct == self.cells.count():
             return Agreement([], 0, 1.0)
-        return agreement_of(self.cells, [s for s in self._everything if s.name != self.series.name])
+        return self._compare(self.cells)
 
     def certainty(self) -> Certainty | None:
-        name, cells = self.series.name, self.sample
+        name = self.series.name
         if says(headers.NAME, name):
             return "sure"
-        if not (self.is_text or (self.series.dtype.is_numeric() and _are_whole(cells))):
+        if not (self.is_text or (self.is_numeric and _are_whole(self.numbers))):
             return None
+        cells = self.sample if self.is_text else pl.Series(self.numbers)
         if says(headers.PATIENT, name) or says(headers.IDENTIFIER, name):
             return "sure" if cells.n_unique() > min(_FEW_VALUES, len(cells) / 2) else None
         if self.is_text and self._share(_EMAIL) > 0.5:
             return "sure"
         if cells.n_unique() < _FEWEST_PATIENTS or self._is_named_a_measurement():
             return None
-        return self._of_text() if self.is_text else self._of_numbers(self.cells)
+        return self._of_text() if self.is_text else self._of_numbers(self.numbering)
 
     def tells_patients_apart(self) -> bool:
         """Say whether numbers of any spread repeat beyond chance, and only within one person."""
-        if self.is_text or not self.series.dtype.is_numeric() or self._is_named_a_measurement():
+        if not self.is_numeric:
             return False
-        digits = next((d for d in (0, 3, 4) if _are_whole(self.sample * 10**d)), None)
-        if digits is None or (digits and _are_whole(self.sample * 100)):
+        digits = next((d for d in (0, 2, 3, 4) if _are_whole(self.numbers * 10**d)), None)
+        if digits is None or digits == 2 or self._is_named_a_measurement():
             return False
-        numbering = _numbering(self.cells.cast(pl.Float64) * 10**digits)
+        numbering = _numbering(self.cells * 10.0**digits) if digits else self.numbering
         if numbering is None or not numbering.repeats_beyond_chance(is_whole=not digits):
             return False
         return self.agreement.columns_below(ONE_PERSON / 2) > 0
 
     def as_identifier(self, certainty: Certainty) -> Identifier:
         name, filled = self.series.name, self.series.count()
-        if not (filled and (self.is_text or self.series.dtype.is_numeric())):
+        if not (filled and (self.is_text or self.is_numeric)):
             return Identifier(name, certainty, 0.0, False, False)
         is_code = not self.is_text or self._share(_KEY) > 0.5 > self._share(_PHONE)
         if self.is_text and headers.names_a_key(name):
@@ -215,7 +232,7 @@ class _Candidate:
             kind = "category"
         if kind == "number" and not self._share(_PADDED):
             numbers = self.cells.cast(pl.Int64, strict=False)
-            return self._of_numbers(numbers) if self._share(r"^\d+$") > 0.9 else None
+            return self._of_numbers(_numbering(numbers)) if self._share(r"^\d+$") > 0.9 else None
         if kind not in ("category", "number") or self.cells.count() > _MOST_VISITS * self.distinct:
             return None
         counts = self.sample.unique_counts()
@@ -232,8 +249,7 @@ class _Candidate:
         is_sparse = self.cells.count() <= 10 * self.distinct
         return "likely" if is_scattered and is_stored and is_sparse else None
 
-    def _of_numbers(self, numbers: pl.Series) -> Certainty | None:
-        numbering = _numbering(numbers)
+    def _of_numbers(self, numbering: Numbering | None) -> Certainty | None:
         if numbering is None or not (numbering.is_long or numbering.is_flat):
             return None
         if self.agreement.rows_per_value == 1:  # At most, duplicate rows share a value.
@@ -241,8 +257,9 @@ class _Candidate:
         return numbering.of_repeated(self.agreement)
 
 
-def _are_whole(numbers: pl.Series) -> bool:
-    return bool(len(numbers)) and bool(((numbers - numbers.round()).abs() < 1e-6).all())
+def _are_whole(numbers: Floats) -> bool:
+    with np.errstate(invalid="ignore"):
+        return bool(len(numbers) and np.abs(numbers - numbers.round()).max() < 1e-6)
 
 
 def _numbering(numbers: pl.Series) -> Numbering | None:
@@ -252,6 +269,6 @@ def _numbering(numbers: pl.Series) -> Numbering | None:
     least, most = cast("tuple[float, float]", (numbers.min(), numbers.max()))
     if not numbers.count() <= _MOST_VISITS * (most - least + 1) < np.inf:
         return None
-    distinct, counts = np.unique(numbers.drop_nulls().to_numpy().round(), return_counts=True)
+    distinct, counts = value_counts(in_order(numbers.to_numpy()).round())
     is_enough = len(distinct) >= max(_FEWEST_PATIENTS, counts.sum() / _MOST_VISITS)
     return Numbering(distinct.astype(float), counts) if is_enough else None

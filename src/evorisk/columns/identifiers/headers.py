@@ -1,6 +1,7 @@
 """What a header says of a column that tells people or rows apart."""
 
 import re
+from functools import lru_cache
 
 from evorisk.tables.spelling import folded
 
@@ -39,6 +40,7 @@ HOUSEHOLD = re.compile(r"house|haushalt|\bhh|family|mother|father|parent|家庭|
 POSITION = re.compile(r"^(unnamed.*|index|row.*|no|nr|number|column \d+)$|序号")
 
 
+@lru_cache(8_192)  # Many patterns are tried on each header.
 def header_words(name: str) -> str:
     """Fold a header to plain words, so that `PatientID` and `patient_id` are alike."""
     return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))

@@ -11,6 +11,7 @@ import numpy as np
 
 from evorisk.arrays import Floats, Integers
 from evorisk.columns.identifiers.agreement import ONE_PERSON, Agreement
+from evorisk.columns.ordering import percentiles
 
 # An identifier that is "likely" or "possible" is asked about. Where no one can be asked, a likely
 # one is left out, and a possible one, which shows no sign of linking visits, is used.
@@ -35,16 +36,16 @@ class Numbering:
     def __init__(self, distinct: Floats, counts: Integers) -> None:
         step = np.gcd.reduce(np.diff(distinct).clip(max=2.0**62).astype(np.int64))
         self.values = values = distinct / step
-        self.low, middle, self.high = np.percentile(values, [25, 50, 75])
+        self.low, middle, self.high = percentiles(values, [25, 50, 75])
         self.filling = float((np.diff(values).round() == 1).sum() / len(values))
         self.crowding = -math.log(1 - self.filling)
         self.shared_by_chance = self.crowding / self.filling - 1 if self.filling else 0.0
         self.shared = float(counts.mean() - 1)
         self.is_long = bool(middle >= 10_000)
         # Where a measurement takes every value, only the counts can show its bell.
-        kurtosis = _kurtosis(np.repeat(values, counts) if self.filling > 0.5 else values)
+        spread = np.repeat(values, counts) if self.filling > 0.5 else values
         is_piled = counts.max() > max(50, counts.sum() / 10)
-        is_even = kurtosis < _FLAT or self.filling >= _FULL
+        is_even = self.filling >= _FULL or _kurtosis(spread) < _FLAT
         self.is_flat = bool(is_even and not is_piled) or self._never_meet(counts)
 
     def of_distinct(self) -> Certainty | None:
@@ -107,7 +108,9 @@ class Numbering:
         return any(_kurtosis(x) < _PEAKED for x in (self.values, np.log(self.values)))
 
 
-def _kurtosis(values: Floats) -> float:
+def _kurtosis(ordered: Floats) -> float:
     """Leave out the ends, where a stray code may lie."""
-    inner = values.clip(*np.percentile(values, [0.5, 99.5]))
-    return float(((inner - inner.mean()) ** 4).mean() / (inner.var() ** 2 or 1))
+    low, high = percentiles(ordered, [0.5, 99.5])
+    inner = ordered.clip(low, high)
+    squares = (inner - inner.mean()) ** 2
+    return float((squares**2).mean() / (squares.mean() ** 2 or 1))

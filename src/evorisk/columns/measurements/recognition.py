@@ -34,13 +34,15 @@ def header_matches(name: str, hints: Hints) -> list[Match]:
     if given.settled:
         known = given.settled.measurement
         return [Match(known, given.settled.known_unit)] if known else []
+    if not (given.measurement or given.guesses_measurement):
+        return []
     found = hints.catalogue.matches(split_codes(name)[0])
     if not found and given.label:
         found = hints.catalogue.matches(given.label)
     if given.measurement:
         stated = [match.unit for match in found if match.measurement.key == given.measurement.key]
         return [Match(given.measurement, next(iter(stated), None))]
-    return found if given.guesses_measurement else []
+    return found
 
 
 def recognised(column: Column, series: pl.Series, hints: Hints) -> Column:
