@@ -9,6 +9,7 @@ TYPE_CHECKING = False  # Importing `typing` would delay the command's handling o
 if TYPE_CHECKING:
     from typing import Any
 
+    from evorisk.cohorts.simulated_visits import simulate_visits as simulate_visits
     from evorisk.cohorts.simulator import simulate as simulate
     from evorisk.errors import InputError as InputError
     from evorisk.errors import UnreliableRiskWarning as UnreliableRiskWarning
@@ -64,6 +65,7 @@ _HOMES = {
     "scores": "workflows.scoring",
     "show": "workflows.showing",
     "simulate": "cohorts.simulator",
+    "simulate_visits": "cohorts.simulated_visits",
     "sweep": "workflows.sweeping",
 }
 __all__ = list(_HOMES)

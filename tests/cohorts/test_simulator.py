@@ -30,3 +30,12 @@ def test_outcomes_follow_the_documented_risk():
     )
     np.testing.assert_allclose(logit(table["True risk"].to_numpy()), documented, atol=1e-9)
     assert table["Class"].mean() == pytest.approx(table["True risk"].mean(), abs=0.01)
+
+
+def test_a_simulated_centre_gives_a_cohort_in_which_the_obese_fall_ill_more(cli):
+    assert cli("simulate", "--visits", "--rows", 1_500, "--out", "results.xlsx").code == 0
+    columns = {"id": "patient", "date": "date", "test": "test", "value": "result"}
+    built = evorisk.cohort("results.xlsx", incident="glucose >= 7", **columns)
+    ill = dict(built.table.group_by(pl.col("BMI") > 27).agg(pl.mean("event")).rows())
+    assert built.clashes == []
+    assert ill[True] > 3 * ill[False] > 0

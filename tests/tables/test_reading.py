@@ -196,3 +196,12 @@ def test_a_last_column_that_no_row_reaches_is_blank(tmp_path):
 def test_a_large_file_may_have_no_column_of_numbers(tmp_path):
     (path := tmp_path / "t.csv").write_text("name,answer\n" + "some words,yes\n" * 200_000)
     assert evorisk.read_table(path).shape == (200_000, 2)
+
+
+def test_a_semicolon_inside_quotes_on_every_line_is_no_separator(tmp_path):
+    path = tmp_path / "exams.csv"
+    path.write_text('age,"drugs; doses"\n' + '50,"a; b"\n61,"c; d"\n' * 3)
+    assert read_table(path).head(2).to_dicts() == [
+        {"age": 50, "drugs; doses": "a; b"},
+        {"age": 61, "drugs; doses": "c; d"},
+    ]

@@ -48,6 +48,25 @@ def demo(
     say(printing.counts_sentence(risks))
 
 
+@app.command()
+def simulate(
+    out: Annotated[Path, Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
+    rows: Annotated[
+        int | None, Option(metavar="N", min=1, max=1_000_000, help="How many people.")
+    ] = None,
+    visits: Annotated[
+        bool, Option("--visits", help="Yearly check-ups, with a row for each result.")
+    ] = False,
+    seed: options.Seed = 0,
+    force: options.Force = False,
+) -> None:
+    """Write a simulated table to learn on."""
+    from evorisk.workflows.simulation import write_simulated
+
+    count = write_simulated(out, rows, seed, visits=visits, force=force)
+    say(f"{count:,} simulated rows: {out}")
+
+
 @app.command("app")
 def serve(
     port: Annotated[

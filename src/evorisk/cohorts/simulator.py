@@ -7,7 +7,7 @@ import polars as pl
 
 from evorisk.arrays import Floats, Integers
 
-TARGET = "Class"
+TARGET, ROWS = "Class", 8_787
 _GRADES = np.array(["-", "±", "+", "++", "+++", "++++"])
 _BLANK_PANELS = {
     ("Body temperature", "Breathing rate"): 0.03,
@@ -21,7 +21,7 @@ _BLANK_PANELS = {
 }
 
 
-def simulate(rows: int = 8_787, *, seed: int = 0, with_risk: bool = False) -> pl.DataFrame:
+def simulate(rows: int = ROWS, *, seed: int = 0, with_risk: bool = False) -> pl.DataFrame:
     """Simulate check-ups of older adults. No row is a real person.
 
     `Class` is 1 for diabetes, drawn with these log odds before any cell is made blank::

@@ -18,7 +18,7 @@ from evorisk.columns.reading import key
 from evorisk.errors import InputError, Option, listed, suggestion
 from evorisk.tables.records import read_records
 from evorisk.tables.spelling import find_column, folded, is_misspelt
-from evorisk.tables.writing import to_csv, to_xlsx
+from evorisk.tables.writing import table_bytes
 
 _OPTION = Option("dictionary")
 _USED = {"": None, "yes": True, "y": True, "1": True, "true": True}
@@ -75,7 +75,7 @@ def codes_cell(meanings: Iterable[tuple[str, str]]) -> str:
 def dictionary_file(entries: Iterable[Entry], suffix: str) -> bytes:
     rows = [[cell or None for cell in astuple(entry)] for entry in entries]
     table = pl.DataFrame(rows, dict.fromkeys(HEADINGS, pl.String), orient="row")
-    return to_xlsx(table) if suffix.lower() == ".xlsx" else to_csv(table)
+    return table_bytes(table, suffix)
 
 
 def with_dictionary(

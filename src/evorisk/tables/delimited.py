@@ -90,7 +90,7 @@ def find_dialect(data: bytes, header: bool | None) -> Dialect:
     if "\0" in head:
         raise InputError("it holds NUL bytes, so it is not text. Save it as CSV or xlsx.")
     heads = {separator: _head_rows(head, separator) for separator in _SEPARATORS}
-    separator = max(heads, key=lambda candidate: _usual_width(heads[candidate].values())[1])
+    separator = max(heads, key=lambda candidate: _merit(heads[candidate].values()))
     ends, rows = [0, *heads[separator]], list(heads[separator].values())
     names, start, lines, units = headers.find_header(rows, header)
     width, body = max(len(names), _usual_width(rows[start:])[0]), [r for r in rows[start:] if r]
@@ -115,6 +115,11 @@ def _head_rows(head: str, separator: str) -> dict[int, list[str]]:
         if separator == "," and not any(other in head for other in _SEPARATORS[:-1]):
             raise
     return rows
+
+
+def _merit(rows: Collection[list[str]]) -> tuple[int, int]:
+    """A separator should give rows of one width. A wrong one also leaves quotation marks behind."""
+    return _usual_width(rows)[1], -sum("".join(row).count('"') for row in rows)
 
 
 def _usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:

@@ -22,6 +22,12 @@ def require_table_suffix(path: Path, option: Option) -> str:
     return suffix
 
 
+def table_bytes(table: pl.DataFrame, suffix: str) -> bytes:
+    """Return the content of a `.csv` or an `.xlsx` file. Dates are written as text, year first."""
+    dated = table.with_columns(s.cast(pl.String) for s in table if s.dtype.is_temporal())
+    return to_xlsx(dated) if suffix.lower() == ".xlsx" else to_csv(dated)
+
+
 def to_csv(table: pl.DataFrame, *, header: bool = True, mark: bool = True) -> bytes:
     """With `mark`, start with the byte-order mark that tells Excel that the text is UTF-8.
 

@@ -17,7 +17,7 @@ from evorisk.outputs import output_file
 from evorisk.tables.frames import as_frame, without
 from evorisk.tables.layout import Sheet, distinct_names
 from evorisk.tables.reading import read_sheet
-from evorisk.tables.writing import require_table_suffix, to_csv, to_xlsx
+from evorisk.tables.writing import require_table_suffix, table_bytes
 from evorisk.workflows.intake.source import Source, Table
 
 
@@ -96,8 +96,7 @@ def cohort(
     names |= {n: Column(n, "number", unit=u).with_unit(n) for n, u in units.items()}
     table.columns = distinct_names([names.get(n, n) for n in table.columns], table.width)
     if suffix:
-        dated = pl.DataFrame([s.cast(pl.String) if s.dtype.is_temporal() else s for s in table])
-        output.write(to_xlsx(dated) if suffix == ".xlsx" else to_csv(dated))
+        output.write(table_bytes(table, suffix))
     return BuiltCohort(table, log.flow, log.clashes)
 
 

@@ -7,21 +7,23 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from evorisk.cohorts.simulator import TARGET, simulate
+from evorisk.cohorts.simulator import TARGET
 from evorisk.outputs import Outputs
 from evorisk.runtime.run import Progress, Run, Stop
 from evorisk.tables.writing import to_csv
 from evorisk.validation.results import Results
 from evorisk.workflows.fitting import OUTPUTS, Interrupted, fit
 from evorisk.workflows.prediction import Predictions, predict
+from evorisk.workflows.simulation import numbered_exams
 
 TABLE, RISKS = "simulated.csv", "risks.csv"
-OPTIONS: dict[str, Any] = {"target": TARGET, "id": "ID", "cost": 9, "simulated": True}
-OPTIONS["title"] = "Diabetes in simulated check-ups"
-
-
-def table_file(seed: int = 0) -> bytes:
-    return to_csv(simulate(seed=abs(seed)).with_row_index("ID", offset=1))
+OPTIONS: dict[str, Any] = {
+    "target": TARGET,
+    "id": "ID",
+    "cost": 9,
+    "title": "Diabetes in simulated check-ups",
+    "simulated": True,
+}
 
 
 def demo(
@@ -38,7 +40,7 @@ def demo(
     `out` gets the table, all that `fit` writes, and each person's risk. Ctrl-C and `cancel` act
     as in `fit`.
     """
-    saved = table_file(seed)
+    saved = to_csv(numbered_exams(seed=seed))
     with tempfile.TemporaryDirectory() as temporary:
         path, run = Path(temporary, TABLE), Run(seed, threads=1, stop=Stop(cancel))
         path.write_bytes(saved)

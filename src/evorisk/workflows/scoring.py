@@ -17,7 +17,7 @@ from evorisk.matching.scores import named_scores, score_values
 from evorisk.outcomes.target import Target
 from evorisk.outputs import Outputs, output_file
 from evorisk.tables.layout import distinct_names
-from evorisk.tables.writing import require_table_suffix, to_csv, to_xlsx
+from evorisk.tables.writing import require_table_suffix, table_bytes
 from evorisk.validation.against import ScoreRisks, score_risks
 from evorisk.validation.cross_validation import Validation
 from evorisk.workflows.intake.preparation import Prepared
@@ -100,4 +100,4 @@ class SavedPredictions:
             pl.Series(n, v, nan_to_null=True) for n, (_, v) in zip(names, columns, strict=True)
         )
         table = pl.DataFrame([key.alias(heading), *series])
-        self._output.write(to_xlsx(table) if self._suffix == ".xlsx" else to_csv(table))
+        self._output.write(table_bytes(table, self._suffix))

@@ -11,8 +11,10 @@ from evorisk.app.wording import problem_of
 from evorisk.app.workspace import workspace
 from evorisk.errors import InputError
 from evorisk.tables import limits
+from evorisk.tables.writing import to_csv
 from evorisk.workflows import demonstration
 from evorisk.workflows.previews import table_of
+from evorisk.workflows.simulation import numbered_exams
 from evorisk.workflows.specs.table import TableSpec
 
 page = Blueprint("home", __name__)
@@ -46,7 +48,7 @@ def add_table() -> dict[str, str]:
 @page.post("/demo")
 def add_demo() -> Response:
     uploads = workspace().uploads
-    upload = uploads.add(demonstration.TABLE, io.BytesIO(demonstration.table_file()))
+    upload = uploads.add(demonstration.TABLE, io.BytesIO(to_csv(numbered_exams())))
     with uploads.choosing(upload, "fit") as choices:
         choices.update(demonstration.OPTIONS | choices.options)
     return redirect(url_for("columns.show", table=upload.id), 303)
