@@ -111,7 +111,8 @@ def test_a_converted_column_keeps_its_faults(model, home):
     )
     found = evorisk.predict(model, other).table
     assert found["status"][0] == "unreadable"
-    assert found["notes"][1:12].str.contains("TG is blank").all()
+    assert "TG 0 is not possible, taken as" in found["notes"][1]
+    assert found["notes"][2:12].str.contains("TG 9999 means blank, taken as").all()
 
 
 def test_uncertain_codes_stop_with_a_dictionary_to_complete(cli, model, home):

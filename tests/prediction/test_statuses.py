@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -53,6 +55,22 @@ def test_a_safe_row_is_scored_and_what_was_done_is_noted(screened, cells, note, 
     row = assess(screened, **cells)
     assert (row["status"], row["notes"]) == ("ok", note)
     assert row["risk"] == assess(screened, **same_as)["risk"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        ({"hdl": "0"}, r"hdl 0 is not possible, taken as [\d.]+"),
+        ({"glucose": "50000"}, r"glucose 50000 is outside .*, and is not possible"),
+        ({"glucose": "5 mmol/L"}, r"glucose 5 is converted to 90\.0\d* mg/dL"),
+    ],
+)
+def test_predict_notes_a_value_that_was_not_possible_or_was_converted(screened, cells, note):
+    table = pl.DataFrame([USUAL | cells, USUAL])
+    noted, plain = evorisk.predict(screened, table).table["notes"]
+    assert re.fullmatch(note, noted)
+    assert plain is None
+    assert noted in screened.assess(table)["notes"][0]
 
 
 def test_the_note_on_a_blank_gives_what_it_is_taken_as(screened):

@@ -99,7 +99,8 @@ def number_step(
             cells = (texts + f" {column.unit}").zip_with(pl.Series(reading.stated), texts)
         return [with_words(cells, reading) if reading.words else cells]
 
-    return Step(step_words(column, heading, source, changes), source.columns, make, converts)
+    words = step_words(column, heading, source, changes)
+    return Step(words, source.columns, make, converts, own.name if is_one_column else None)
 
 
 def _changes(column: Column, own: Column, finder: Finder) -> list[str]:

@@ -17,12 +17,14 @@ class Step:
     """`make` takes the table or a piece of it, and gives the cells that the model is to read.
 
     A step that `converts` shows that the table is in another system of units than the model.
+    `typed_in` names the table's column, where the model's numbers are those of just one.
     """
 
     words: str
     columns: tuple[Column, ...]
     make: Callable[[Any], Sequence[pl.Series]]
     converts: bool = False
+    typed_in: str | None = None
 
 
 def step_words(column: Column, heading: str, source: Source, changes: Sequence[str] = ()) -> str:

@@ -12,10 +12,12 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
+from evorisk.arrays import Floats
 from evorisk.catalogue.lookup import Catalogue
 from evorisk.columns.column import Column, needed_with
 from evorisk.columns.hints import Hints
 from evorisk.columns.measurements.recognition import with_meanings
+from evorisk.columns.reading import Reading, read_cells
 from evorisk.errors import Command, InputError, Option, listed
 from evorisk.matching.finding import Finder
 from evorisk.matching.levels import level_step
@@ -64,6 +66,21 @@ class Translation:
             return table.with_columns(made)
         return table.assign(**{series.name: series.to_list() for series in made})
 
+    def typed(self, table: Any, readings: Mapping[Column, Reading]) -> dict[Column, Floats]:
+        """Return the numbers that were typed, where reading may have converted or blanked one."""
+        names, sources = column_names(table) or [], {}
+        for column, reading in readings.items():
+            step = self.found.get(column.name)
+            if column.kind != "number":
+                continue
+            if isinstance(step, Step):
+                sources[column] = step.typed_in
+            elif column.mixed or reading.stated is not None or reading.blank.any():
+                sources[column] = find_column(column.name, names)
+        cells = cells_of(table, [name for name in sources.values() if name])
+        bare = Column("", "number")
+        return {c: read_cells(bare, cells[name]).values[0] for c, name in sources.items() if name}
+
 
 def hints_for(fitted: Sequence[Column]) -> Hints:
     """Know each measurement as the model does, whatever the catalogue says by now."""
@@ -90,8 +107,8 @@ def translation(
     return _translation(model.columns_, model.importance_, finder) if finder.is_foreign else found
 
 
-def in_own_terms(model: Fit, table: Any, trust: Collection[str] = ()) -> tuple[Any, list[str]]:
-    """Return a table with the model's names, units and levels, and the steps that it took."""
+def in_own_terms(model: Fit, table: Any, trust: Collection[str] = ()) -> tuple[Any, Translation]:
+    """Return a table with the model's names, units and levels, and how it came by them."""
     table = table.collect() if isinstance(table, pl.LazyFrame) else table
     found = translation(model, table, hints_for(model.columns_), trust)
     if found.questions:
@@ -104,7 +121,7 @@ def in_own_terms(model: Fit, table: Any, trust: Collection[str] = ()) -> tuple[A
             ".",
             column=found.questions[0].column,
         )
-    return found.apply(table), found.words
+    return found.apply(table), found
 
 
 def _translation(fitted: Sequence[Column], used: Collection[str], finder: Finder) -> Translation:

@@ -155,10 +155,12 @@ class RiskModel(Fitted, ABC, Generic[Model]):
         that move each risk the most.
         """
         self.require_disease()
-        X, steps = in_own_terms(self, self._checked(X), trust)
-        readings, rows = self.read(X)
+        X = self._checked(X)
+        own, translation = in_own_terms(self, X, trust)
+        readings, rows = self.read(own)
         readings = check_table(readings, rows, trust, "trust")
-        table = assessment.assessment(self, readings, rows, explain=explain)
+        typed, steps = translation.typed(X, readings), translation.words
+        table = assessment.assessment(self, readings, rows, typed, explain=explain)
         notes = pl.concat_str(pl.lit(" ".join(steps)), "notes", separator=" ", ignore_nulls=True)
         return table.with_columns(notes=notes) if steps else table
 

@@ -40,9 +40,14 @@ class Predictor(Protocol):
 
 
 def assessment(
-    model: Predictor, readings: Readings, rows: int, *, explain: bool = False
+    model: Predictor,
+    readings: Readings,
+    rows: int,
+    typed: Mapping[Column, Floats],
+    *,
+    explain: bool = False,
 ) -> pl.DataFrame:
-    """Judge each row by itself."""
+    """Judge each row by itself. `typed` has the numbers that the table gave, for the notes."""
     codes, inputs = row_statuses(model, readings, rows), model.encoded(readings)
     risks, refused = model.risks_from(inputs, rows), codes > 0
     flagged, undecided = risks > model.threshold_, refused
@@ -59,7 +64,7 @@ def assessment(
             pl.Series("risk", risks).set(pl.Series(refused), None),
             pl.Series("high_risk", flagged, pl.Int8).set(pl.Series(undecided), None),
             pl.Series("status", [status.value for status in Status]).gather(codes),
-            notes(readings, by_column, _blank_effects(model, inputs, risks), rows),
+            notes(readings, typed, by_column, _blank_effects(model, inputs, risks), rows),
         ]
     )
     if not explain:

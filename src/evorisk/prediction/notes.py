@@ -20,13 +20,14 @@ BlankEffects = Mapping[Column, Floats | None]
 
 def notes(
     readings: Mapping[Column, Reading],
+    typed: Mapping[Column, Floats],
     inputs: Mapping[Column, Sequence[Floats]],
     effects: BlankEffects,
     rows: int,
 ) -> pl.Series:
-    """Name each blank that was filled, value that was clamped and word that is unknown.
+    """Name each blank that was filled, value that was converted or clamped, and unknown word.
 
-    `inputs` are those that the model took from each column.
+    `typed` has the numbers that the table gave, and `inputs` those that the model took.
     """
     found, doubts = _Notes(), doubts_of(readings)
     for column, reading in readings.items():
@@ -39,9 +40,13 @@ def notes(
         for quantity, raw, used in zip(
             column.quantities, reading.values, inputs[column], strict=False
         ):
-            found.add(reading.blank, f"{quantity.name} is blank, taken as ", pl.Series(used))
+            empty = reading.blank
+            if column in typed:
+                found.of_typed(column, reading, typed[column], used)
+                empty = empty & np.isnan(typed[column])
+            found.add(empty, f"{quantity.name} is blank, taken as ", pl.Series(used))
             values = np.where(in_doubt(doubts, column, rows), np.nan, raw) if doubts else raw
-            found.of_values(quantity, measured(quantity, values))
+            found.of_values(quantity, measured(quantity, values), column.possible)
         if column in doubts:
             found.of_doubts(column, reading, doubts[column])
         if column in effects:
@@ -60,14 +65,23 @@ class _Notes:
     def __init__(self) -> None:
         self._found = [pl.DataFrame(schema={"row": pl.Int64, "note": pl.String})]
 
-    def add(self, rows: Flags, text: str, details: pl.Series | None = None, rest: str = "") -> None:
+    def add(self, rows: Flags, *parts: str | pl.Series) -> None:
+        """Join the parts for these rows. A series has a value for each row of the table."""
         if len(places := np.flatnonzero(rows)):
-            middle = "" if details is None else details.gather(places)
-            if isinstance(middle, pl.Series) and middle.dtype.is_float():
-                middle = middle.round_sig_figs(10).cast(pl.String).str.strip_suffix(".0")
-            cells = pl.DataFrame({"row": places, "middle": middle})
-            note = pl.lit(text) + pl.col("middle") + pl.lit(rest)
-            self._found.append(cells.select("row", note=note))
+            texts = (p if isinstance(p, str) else _written(p.gather(places)) for p in parts)
+            note = pl.concat_str(map(pl.lit, texts))
+            self._found.append(pl.DataFrame({"row": places}).with_columns(note=note))
+
+    def of_typed(self, column: Column, reading: Reading, typed: Floats, used: Floats) -> None:
+        start, shown, (values,) = f"{column.name} ", pl.Series(typed), reading.values
+        blanked = reading.blank & ~np.isnan(typed)
+        impossible = blanked & (typed == 0) & (column.possible[0] > 0)
+        self.add(impossible, start, shown, " is not possible, taken as ", pl.Series(used))
+        self.add(blanked & ~impossible, start, shown, " means blank, taken as ", pl.Series(used))
+        with np.errstate(invalid="ignore"):
+            converted = np.abs(values - typed) > 1e-5 * np.abs(typed)
+        unit = f" {column.unit}" if column.unit else ""
+        self.add(converted, start, shown, " is converted to ", pl.Series(values), unit)
 
     def of_words(self, column: Column, reading: Reading) -> None:
         codes, unusable = level_codes(column, reading), is_unusable(column, reading)
@@ -81,10 +95,13 @@ class _Notes:
             self.add(unusable, start, words, '" cannot be read')
             self.add(codes >= 0, start, words, '" is no number, and has the usual value')
 
-    def of_values(self, quantity: Quantity, values: Floats) -> None:
+    def of_values(self, quantity: Quantity, values: Floats, possible: tuple[float, float]) -> None:
         start, shown, outside = f"{quantity.name} ", pl.Series(values), is_outside(quantity, values)
         (low, high), (least, most) = quantity.clamp, quantity.accepted
-        self.add(outside, start, shown, f" is outside {spelled(least)} to {spelled(most)}")
+        remark = f" is outside {spelled(least)} to {spelled(most)}"
+        impossible = outside & ((values < possible[0]) | (values > possible[1]))
+        self.add(outside & ~impossible, start, shown, remark)
+        self.add(impossible, start, shown, f"{remark}, and is not possible")
         if low < high:
             self.add((values < low) & ~outside, start, shown, f" is taken as {spelled(low)}")
             self.add((values > high) & ~outside, start, shown, f" is taken as {spelled(high)}")
@@ -106,3 +123,9 @@ class _Notes:
         joined = pl.concat(self._found).group_by("row").agg(pl.col("note").str.join("; "))
         empty = pl.repeat(None, rows, dtype=pl.String, eager=True).alias("notes")
         return empty.scatter(joined["row"], joined["note"]) if joined.height else empty
+
+
+def _written(cells: pl.Series) -> pl.Series:
+    if not cells.dtype.is_float():
+        return cells
+    return cells.round_sig_figs(10).cast(pl.String).str.strip_suffix(".0")

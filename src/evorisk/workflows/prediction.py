@@ -124,7 +124,9 @@ def predict(
                 translation = translation or translation_of(model, piece, spec, draft)
                 readings, rows = model.read(translation.apply(piece.table))
             found.steps = translation.words
-            risks = assessment(model, check.add(readings, rows), rows, explain=explain)
+            readings = check.add(readings, rows)
+            typed = translation.typed(piece.table, readings)
+            risks = assessment(model, readings, rows, typed, explain=explain)
             key = key_of(piece, keys, rows)
             heading = distinct_names([*risks.columns, key.name], risks.width + 1)[-1]
             risks.insert_column(0, key.alias(heading))
