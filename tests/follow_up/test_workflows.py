@@ -197,3 +197,39 @@ def test_a_study_that_ends_on_day_1825_is_one_of_five_years(centre):
 def test_follow_up_has_many_headers(table, header):
     found = evorisk.audit(table.rename({"follow-up years": header}), target="ill").findings
     assert [f.columns for f in found if f.topic == "follow-up"] == [(header,)]
+
+
+@pytest.mark.parametrize("where", ["years >= 5 or ill == 1", "age > 40 and years > 1", "died == 0"])
+def test_people_are_not_chosen_by_how_their_follow_up_went(centre, where):
+    with pytest.raises(InputError, match=r"not known at the examination.*would bias every risk"):
+        evorisk.audit(centre(1_000, 0).table, **TIMED, competing="died=1", where=where)
+
+
+def test_evaluate_knows_the_follow_up_that_where_must_not_use(run, table):
+    with pytest.raises(InputError, match="would bias every risk"):
+        evorisk.evaluate(run[0].model, table, where="`follow-up years` > 2")
+
+
+def with_times(table, time, rows):
+    return table.with_columns(table["years"].clone().scatter(range(rows), time))
+
+
+def test_those_who_had_no_follow_up_may_be_left_out(centre):
+    table = with_times(centre(1_000, 0).table, 0.0, 30)
+    found = evorisk.audit(table, **TIMED, competing="died=1", where="years > 0")
+    assert found.rows == (table["years"] > 0).sum() <= 970
+
+
+@pytest.mark.parametrize(("code", "rows"), [(99_999, 1), (99_999, 40), (99, 12), (5_000, 1)])
+def test_a_code_among_the_times_is_asked_about(centre, code, rows):
+    table, options = with_times(centre(1_000, 0).table, code, rows), TIMED | {"drop": "died"}
+    with pytest.raises(InputError, match=f"has the time {code} in {rows} of the rows"):
+        evorisk.audit(table, **options)
+    assert evorisk.audit(table, **options, missing={"years": code}).rows == 1_000 - rows
+    assert evorisk.audit(table, **options, keep="years").rows == 1_000
+
+
+def test_an_estimator_refuses_a_code_among_the_times(centre):
+    made = centre(1_000, 0)
+    with pytest.raises(InputError, match="time has 99999"):
+        made._replace(table=with_times(made.table, 99_999, 3)).fit(evorisk.FormulaClassifier())

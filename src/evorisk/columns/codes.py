@@ -40,6 +40,14 @@ def is_high_code(value: float) -> bool:
     return value > 9 and _is(_HIGH, value)
 
 
+def time_codes(times: Floats) -> list[float]:
+    """Return the codes among follow-up times, where even one row of them is too many."""
+    if codes := list(filter(is_high_code, missing_codes(times))):
+        return codes
+    *rest, last = in_order(times)[-2:].tolist() or [0.0]
+    return [last] if rest and is_high_code(last) and last > 3 * rest[0] else []
+
+
 def ambiguous_code(distinct: Floats, counts: Integers) -> float | None:
     """Return a number of nines that far more rows have than have any number near it."""
     if len(distinct) <= 2 * _NEIGHBOURS:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from evorisk.arrays import Floats
+from evorisk.columns.codes import time_codes
 from evorisk.errors import InputError
 from evorisk.outcomes.follow_up import EVENT, FollowUp
 from evorisk.outcomes.target import Target, check_weights
+from evorisk.tables.spelling import spelled
 
 
 def weighted(target: Target, sample_weight: Any) -> Target:
@@ -28,6 +30,11 @@ def followed(target: Target, time: Any, competing: Any, horizon: float | None) -
     times = _numbers(time, "time", len(target))
     if not np.isfinite(times).all():
         raise InputError("time has blanks. Leave those rows out.")
+    if codes := time_codes(times):
+        raise InputError(
+            f'time has {spelled(codes[0])}, which seems to be a code for "missing". Leave those '
+            "rows out."
+        )
     marks = (
         np.zeros(len(target))
         if competing is None

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -169,7 +170,7 @@ def run_evaluate(
     )
     with suggesting_encoding(contents.sheet.encoding):
         hints = table_hints(contents.sheet, spec.table, model.columns_)
-        contents = contents.eligible(spec.table.where, hints)
+        contents = contents.eligible(_with_fitted_time(spec.table, facts.outcome.timing), hints)
         model, prepared, steps = _prepared(model, contents, spec.table, out)
     assert prepared.labels is not None
     outcomes = prepared.target
@@ -238,8 +239,18 @@ def _prepared(
         use=list(hints.keep),
     )
     options |= _follow_up(spec, facts.outcome.timing, frame)
+    if (time := options["time"]) and find_column(time, spec.keep):
+        hints = replace(hints, keep=[*hints.keep, find_column(time, frame.columns) or time])
     translated = replace(contents, sheet=sheet._replace(table=frame))
     return model, prepare(translated, TableSpec.of(target, options), hints), translation.words
+
+
+def _with_fitted_time(spec: TableSpec, fitted: Timing | None) -> TableSpec:
+    if fitted is None:
+        return spec
+    return msgspec.structs.replace(
+        spec, time=spec.time or fitted.column, competing=spec.competing or fitted.competing
+    )
 
 
 def _follow_up(spec: TableSpec, fitted: Timing | None, frame: pl.DataFrame) -> TableOptions:

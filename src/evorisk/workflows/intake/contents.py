@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from evorisk.columns.hints import Hints
 from evorisk.tables.layout import Sheet
 from evorisk.workflows.intake.eligibility import eligible
+from evorisk.workflows.specs.table import TableSpec
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,6 @@ class Contents:
     checksum: str | None
     exclusions: Mapping[str, int] = field(default_factory=dict)
 
-    def eligible(self, where: str | None, hints: Hints) -> "Contents":
-        sheet, exclusions = eligible(self.sheet, where, hints)
+    def eligible(self, spec: TableSpec, hints: Hints) -> "Contents":
+        sheet, exclusions = eligible(self.sheet, spec, hints)
         return replace(self, sheet=sheet, exclusions=exclusions)

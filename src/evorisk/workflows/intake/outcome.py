@@ -6,21 +6,22 @@ import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags, Floats, Integers
+from evorisk.columns.codes import ambiguous_code, time_codes
 from evorisk.columns.column import Column
 from evorisk.columns.hints import Hints
+from evorisk.columns.ordering import in_order, value_counts
 from evorisk.columns.reading import key, read_cells
 from evorisk.errors import InputError, Option, listed, suggestion
 from evorisk.outcomes.follow_up import EVENT, FollowUp
 from evorisk.outcomes.labels import YES, Labels, label_rows
 from evorisk.outcomes.target import Target, check_weights
-from evorisk.outcomes.timing import Timing, unit_of
-from evorisk.tables.spelling import find_column, require_column
+from evorisk.outcomes.timing import DAYS_IN, Timing, unit_of
+from evorisk.tables.spelling import find_column, require_column, spelled
 from evorisk.workflows.specs.table import TableSpec
 
 FOLLOW_UP, WEIGHTS = "the follow-up time", "the weights"
-
-
 _UNEVEN = 0.2
+_LONGEST = 125 * DAYS_IN["years"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def read_outcomes(table: pl.DataFrame, target: str, spec: TableSpec, hints: Hint
         columns[name], times = FOLLOW_UP, numbers(name, Option("time"))
         unit = _time_unit(table[name], spec.time_unit, hints.description(name).unit)
         timing = Timing.of(name, spec.horizon, unit, spec.competing).within(times[labels.known])
+        if name not in hints.keep:
+            _check_codes(name, times[labels.known], timing.unit)
         _check_blanks(name, np.isnan(times[labels.known]), labels.known_cases)
         labels = replace(labels, blank=labels.blank | (~np.isfinite(times) & ~labels.other))
         everyone = FollowUp.of(times, labels.cases, competing, timing.horizon)
@@ -95,6 +98,24 @@ def _time_unit(series: pl.Series, given: str | None, described: str | None) -> s
             column=series.name,
         )
     return units[0] if units else None
+
+
+def _check_codes(name: str, times: Floats, unit: str | None) -> None:
+    """A code for "missing" would pass for someone who stayed well until long after the horizon."""
+    ordered = in_order(times)
+    suspects = [*time_codes(ordered), ambiguous_code(*value_counts(ordered))]
+    if unit:
+        suspects += ordered[ordered * DAYS_IN[unit] > _LONGEST][-1:].tolist()
+    if code := next(filter(None, suspects), None):
+        raise InputError(
+            f'"{name}" has the time {spelled(code)} in {(times == code).sum():,} of the '
+            'rows, which seems to be a code for "missing". To leave those rows out, pass ',
+            Option("missing", {name: spelled(code)}),
+            ". If it is real, pass ",
+            Option("keep", [name]),
+            ".",
+            column=name,
+        )
 
 
 def _check_blanks(name: str, blank: Flags, events: Flags) -> None:

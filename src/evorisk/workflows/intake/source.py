@@ -51,7 +51,7 @@ class Source:
             contents = self.contents(spec, each_spelled(spec.id))
             with suggesting_encoding(contents.sheet.encoding):
                 hints = table_hints(contents.sheet, spec)
-                contents = contents.eligible(spec.where, hints)
+                contents = contents.eligible(spec, hints)
                 self._prepared = last = options, prepare(contents, spec, hints, split_by, other)
         return last[1]
 
