@@ -9,7 +9,7 @@ import polars as pl
 
 from evorisk.auditing.audit import Audit, audit_table, file_findings
 from evorisk.auditing.findings import Finding
-from evorisk.auditing.follow_up import dependent_censoring, later_columns, unused_times
+from evorisk.auditing.follow_up import follow_up_findings, unused_times
 from evorisk.auditing.grouping import Grouping, group_rows
 from evorisk.auditing.shapes import shape_findings
 from evorisk.catalogue.lookup import Catalogue
@@ -144,10 +144,7 @@ def _time_findings(
         unused = [name for name in open_times if name not in outcomes.columns]
         return list(unused_times(unused, outcomes.labels.outcome.column))
     own = [name for name, part in outcomes.columns.items() if part == FOLLOW_UP]
-    return [
-        *later_columns(table, columns, {*times, *own}, hints.keep, outcomes.follow_up),
-        *dependent_censoring(table, columns, outcomes.follow_up),
-    ]
+    return list(follow_up_findings(table, columns, {*times, *own}, hints.keep, outcomes.follow_up))
 
 
 def _unavailable(
