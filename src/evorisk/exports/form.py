@@ -26,6 +26,7 @@ from evorisk.tables.spelling import spelled, tidy
 
 NO_LEVEL = "(none of these)"
 _TWO_VALUED = 0.93  # of the greatest variance that values in a range can have, given their mean
+_OLDEST = 125  # A column of ages that centres above this is not in years.
 _LAST_WORD = re.compile(r"[ _,(\[]+")
 
 
@@ -154,19 +155,16 @@ def _control(column: Column, known: Measurement | None) -> Control:
         return replace(control, kind="pressure", units=(_typed(Unit(column.unit or "mmHg")),))
     units = _units(column, known)
     has_top = any(quantity.top is not None for quantity in column.quantities)
-    in_time = control.measurement == "age" and (column.known_unit or _is_in_years(column))
+    in_years = bool(units) and unit_letters(units[0].unit.name) == "year"
+    takes_a_birth = control.measurement == "age" and (in_years or column.known_unit)
     return replace(
         control,
         label=_without_unit(control.label, units[0].unit.name) if units else control.label,
-        kind="age" if in_time else "number",
+        kind="age" if takes_a_birth else "number",
         units=units,
         words=(*column.levels, *(["TNTC"] if has_top else [])),
         mixed=column.mixed,
     )
-
-
-def _is_in_years(column: Column) -> bool:
-    return column.kind == "date" or unit_letters(own_unit(column) or "") == "year"
 
 
 def _levels(column: Column, known: Measurement | None) -> tuple[Choice, ...]:
@@ -195,6 +193,8 @@ def _units(column: Column, known: Measurement | None) -> tuple[TypedUnit, ...]:
         return (_typed(Unit("years")),)
     if known and (own := column.known_unit):
         return _all_units(known, replace(own, name=column.unit or own.name), column.name)
+    if not column.unit and is_age(column.name) and column.quantities[0].fill > _OLDEST:
+        return ()
     if stated := own_unit(column):
         return (_typed(Unit(stated)),)
     return (_typed(known.units[0]),) if known and len(known.units) == 1 else ()

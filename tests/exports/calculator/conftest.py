@@ -2,8 +2,9 @@
 
 import json
 import re
+import shutil
 import subprocess
-from contextlib import contextmanager
+import time
 from datetime import date, timedelta
 
 import numpy as np
@@ -135,28 +136,28 @@ class Calculator:
         return float(risk) if risk else None, int(flag) if flag else None, shown["status"]
 
 
-@contextmanager
-def started(command):
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="session")
 def firefox(program, tmp_path_factory):
     profile = tmp_path_factory.mktemp("firefox")
     lines = (f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in FIREFOX_SETTINGS.items())
     (profile / "user.js").write_text("\n".join(lines))
-    options = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
-    with started([program("firefox-esr"), *options]) as process:
-        addresses = (re.search(r"listening on (ws://\S+)", line) for line in process.stderr)
-        address = next(filter(None, addresses))[1]
-        with connect(f"{address}/session", proxy=None, max_size=None, open_timeout=120) as socket:
-            yield Firefox(socket)
+    command = [shutil.which("firefox") or program("firefox-esr"), "--headless", "--no-remote"]
+    command += ["--profile", profile, "--remote-debugging-port", "0"]
+    log = profile / "output.txt"
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+    ):
+        try:
+            for _ in range(1_200):
+                if found := re.search(r"listening on (ws://\S+)\n", log.read_text()):
+                    break
+                time.sleep(0.1)
+            assert found, log.read_text()
+            with connect(f"{found[1]}/session", proxy=None, open_timeout=120) as socket:
+                yield Firefox(socket)
+        finally:
+            process.kill()
 
 
 @pytest.fixture(params=["chromium", "firefox"])

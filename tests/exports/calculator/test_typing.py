@@ -1,6 +1,9 @@
 """What a nurse types, and what the calculator asks in return."""
 
+import polars as pl
 import pytest
+
+import evorisk
 
 PATIENT = {
     "Date of birth": "1958-08-29",
@@ -154,3 +157,13 @@ def test_a_bmi_is_worked_out_from_its_parts_and_held_against_them(page, expect):
     assert "Weight and Height give 25.83 kg/m2" in page.note("BMI")
     page.enter("Height", "17000 cm\n")
     assert (page.answer[0], page.text("#next")) == (None, "Check Height")
+
+
+def test_a_model_that_counts_age_in_days_is_given_years_or_a_birth(calculator):
+    days = range(12_000, 30_000, 30)
+    model = evorisk.FormulaClassifier(generations=1, random_state=0)
+    model.fit(pl.DataFrame({"age_days": days}), [day % 7 < day / 6_000 - 1 for day in days])
+    page = calculator(model)
+    for text, age in (("60", 21_915), ("15/06/1976", 18_262)):
+        page.enter("Age", f"{text}\n")
+        assert page.answer[0] == pytest.approx(model.risks(pl.DataFrame({"age_days": [age]}))[0])

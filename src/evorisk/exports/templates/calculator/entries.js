@@ -13,7 +13,8 @@ const isWithin = (value, [low, high]) => low <= value && value <= high;
 const offeredUnits = (control) => control.units.filter((unit) => unit.offered);
 
 function read(control, entry) {
-  const text = plainly(entry.text), word = text.toLowerCase();
+  const text = plainly(entry.text),
+    word = text.toLowerCase();
   if (control.choices.length) return readChoice(control, entry);
   if (READING.blanks.includes(word) || READING.dashes.includes(word)) return { cell: "" };
   const isCountless = control.words.includes("TNTC") && READING.countless.includes(word);
@@ -30,15 +31,19 @@ function keyOf(text) {
 
 // A grade must be typed in full, since + is the start of ++ and of +/-. A word need only be begun.
 function readChoice(control, entry) {
-  const word = keyOf(entry.text), matching = (test) => control.choices.filter((choice) => choice.spellings.some(test));
+  const word = keyOf(entry.text),
+    matching = (test) => control.choices.filter((choice) => choice.spellings.some(test));
   const spelt = control.kind === "grade" ? unflagged(word).replace(/^\((.*)\)$/, "$1") : word;
   const whole = entry.choice ? [entry.choice] : matching((spelling) => spelling === spelt);
-  const begun = control.kind === "grade" || !/\D$/.test(word) ? [] : matching((spelling) => spelling.startsWith(word));
+  const begun =
+    control.kind === "grade" || !/\D$/.test(word) ? [] : matching((spelling) => spelling.startsWith(word));
   const found = whole.length ? whole : begun;
   if (found.length === 1) return { cell: found[0].cell, choice: found[0] };
   const blanks = [...READING.blanks, "not known", ...(control.kind === "grade" ? READING.dashes : [])];
   if (!found.length && blanks.includes(word)) return { cell: "" };
-  return { problem: `“${plainly(entry.text)}” ${found.length ? "could be several" : "is none"} of the choices. Choose one.` };
+  return {
+    problem: `“${plainly(entry.text)}” ${found.length ? "could be several" : "is none"} of the choices. Choose one.`,
+  };
 }
 
 function readBoth(entry, text) {
@@ -47,24 +52,35 @@ function readBoth(entry, text) {
   const orders = [[...both].reverse().join("/"), both.join("/")];
   if (both[0] >= both[1]) return { cell: orders[1] };
   const cell = orders[entry.meaning];
-  return cell ? { cell, echo: `Read as ${cell}` } : whichMeaning("The higher pressure comes first. Which is meant?", orders);
+  return cell
+    ? { cell, echo: `Read as ${cell}` }
+    : whichMeaning("The higher pressure comes first. Which is meant?", orders);
 }
 
 function readNumber(control, entry, text) {
   const ages = control.kind === "age" && readBirth(text, control);
-  if (ages) return readAge(ages, entry, control.units[0]);
-  const side = ["systolic", "diastolic"].indexOf(control.measurement), both = side >= 0 && readPressure(text);
+  if (ages) return readAge(control, entry, ages);
+  const side = ["systolic", "diastolic"].indexOf(control.measurement),
+    both = side >= 0 && readPressure(text);
   const inches = control.measurement === "height" && inchesOf(text);
   const result = readResult(both ? `${both[side]}` : inches ? `${inches} in` : text);
   if (!result) return null;
 
   const stated = result.unit ? unitNamed(result.unit, control) : undefined;
   if (result.unit && !stated && control.units.length) {
-    const names = offeredUnits(control).map((unit) => unit.name).filter(Boolean);
-    return { problem: `“${result.unit}” is not its unit. ${names.length ? `Give it in ${joined(names, "or")}.` : "It has none."}` };
+    const names = offeredUnits(control)
+      .map((unit) => unit.name)
+      .filter(Boolean);
+    return {
+      problem: `“${result.unit}” is not its unit. ${names.length ? `Give it in ${joined(names, "or")}.` : "It has none."}`,
+    };
   }
   const meaning = result.meanings.length > 1 ? result.meanings[entry.meaning] : result.meanings[0];
-  if (!meaning) return whichMeaning(`Is the comma in ${text} a decimal mark?`, result.meanings.map(({ words }, i) => `${i ? "No" : "Yes"}: ${words}`));
+  if (!meaning)
+    return whichMeaning(
+      `Is the comma in ${text} a decimal mark?`,
+      result.meanings.map(({ words }, i) => `${i ? "No" : "Yes"}: ${words}`),
+    );
   if (result.unit && !stated && !entry.isSure) {
     const problem = `The model does not record its unit. It usually sees ${rangeWords(control.usual, control)}. Is that in ${result.unit}?`;
     return { problem, answers: [{ label: `Yes, use ${meaning.words}`, change: { isSure: true } }] };
@@ -76,12 +92,16 @@ function readNumber(control, entry, text) {
   return { ...reading, statesUnit: Boolean(stated), echo: reading.echo ?? echo };
 }
 
-function readAge(ages, entry, unit) {
+function readAge(control, entry, ages) {
   if (!ages.length) return { problem: "There is no such date of birth." };
   const age = ages.length > 1 ? ages[entry.meaning] : ages[0];
-  if (!age) return whichMeaning("Which date is this?", ages.map(({ words }) => words));
+  if (!age)
+    return whichMeaning(
+      "Which date is this?",
+      ages.map(({ words }) => words),
+    );
   const echo = `${age.words && `Born ${age.words}: `}${age.years} years old today`;
-  return { cell: `${age.value}`, value: age.value, isSure: true, unit, statesUnit: true, echo };
+  return { ...measured(control, age, control.units[0], true, false), statesUnit: true, echo };
 }
 
 function whichMeaning(problem, labels) {
@@ -90,7 +110,8 @@ function whichMeaning(problem, labels) {
 
 // Convert to the model's unit, to six digits as `predict` does.
 function measured(control, { value: typed, words }, unit, isSure, isFlagged) {
-  const own = control.units[0], isOther = Boolean(unit) && !isSameUnit(unit, own);
+  const own = control.units[0],
+    isOther = Boolean(unit) && !isSameUnit(unit, own);
   const value = isOther ? rounded(convert(typed, unit, own), 6) : typed;
   const isStated = control.checks_unit && (isOther || isSure);
   const cell = `${value}${isStated ? ` ${own.name}` : ""}${isFlagged ? " *" : ""}`;
@@ -108,14 +129,27 @@ function otherUnits(control, { typed, unit }, range) {
 }
 
 function whichUnit(reading, others) {
-  const answers = [...others, reading.unit].map((unit) => ({ label: withUnit(reading.words, unit), change: { unit, isSure: true } }));
-  return { problem: `${withUnit(reading.words, reading.unit)} is unusual. Which is meant?`, answers, status: "check_unit" };
+  const answers = [...others, reading.unit].map((unit) => ({
+    label: withUnit(reading.words, unit),
+    change: { unit, isSure: true },
+  }));
+  return {
+    problem: `${withUnit(reading.words, reading.unit)} is unusual. Which is meant?`,
+    answers,
+    status: "check_unit",
+  };
 }
 
 // The model questions a unit itself only for its own columns, and with the switch on its own unit.
 function doubtOf(control, reading) {
   const isUnchecked = reading.isOther || control.column === null;
-  if (!isUnchecked || reading.typed === undefined || reading.isSure || isWithin(reading.value, control.usual[0])) return null;
+  if (
+    !isUnchecked ||
+    reading.typed === undefined ||
+    reading.isSure ||
+    isWithin(reading.value, control.usual[0])
+  )
+    return null;
   const others = otherUnits(control, reading, control.usual[0]);
   return others.length ? whichUnit(reading, others) : null;
 }

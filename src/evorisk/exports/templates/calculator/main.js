@@ -1,6 +1,7 @@
 const PAUSE = 1200; // in milliseconds, after which a value is taken to be fully typed
 const form = document.querySelector("form");
-let pause, isPressing = false;
+let pause,
+  isPressing = false;
 
 // `typing` is the control at which a key was just pressed, if one was.
 function update(typing) {
@@ -24,11 +25,14 @@ function clear() {
   update();
 }
 
-CONTROLS.forEach((control, place) => (control.choices.length ? listenToChoices : listenToText)(place, update));
+CONTROLS.forEach((control, place) =>
+  (control.choices.length ? listenToChoices : listenToText)(place, update),
+);
 
 // A question appears before Tab or Enter moves on, so that its answers come next.
 form.addEventListener("keydown", (event) => {
-  const { key, target } = event, row = target.closest(".control");
+  const { key, target } = event,
+    row = target.closest(".control");
   if (target.matches("input") && (key === "Enter" || key === "Tab")) {
     sharePressure(rows.indexOf(row), update);
     if (pause) update();

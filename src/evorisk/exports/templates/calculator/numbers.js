@@ -20,7 +20,10 @@ function digitOf(letter) {
   return before % 10;
 }
 
-const plainly = (text) => normalised(text).replace(/\p{Nd}/gu, digitOf).replace(/[。٫]/g, ".");
+const plainly = (text) =>
+  normalised(text)
+    .replace(/\p{Nd}/gu, digitOf)
+    .replace(/[。٫]/g, ".");
 const unflagged = (text) => text.replace(FLAGS, "").trim();
 
 // Try the point as the decimal mark, and then the comma. Only `1,234` is left with two values.
@@ -55,13 +58,19 @@ function readResult(text) {
     if (values.length !== 1 || highs.length !== 1 || values[0] > highs[0]) return null;
     values = [(values[0] + highs[0]) / 2];
   }
-  const side = { "<": -1, ">": 1 }[limit], prefix = { "<": "just under ", ">": "just over " }[limit] ?? "";
-  const meanings = values.map((value) => ({ value: side ? justBeyond(value, side) : value, words: prefix + rounded(value, 12) }));
+  const side = { "<": -1, ">": 1 }[limit],
+    prefix = { "<": "just under ", ">": "just over " }[limit] ?? "";
+  const meanings = values.map((value) => ({
+    value: side ? justBeyond(value, side) : value,
+    words: prefix + rounded(value, 12),
+  }));
   return meanings.length ? { meanings, unit: unit.replace(/^\((.*)\)$/, "$1") } : null;
 }
 
 function readPressure(text) {
-  return PRESSURE.exec(unflagged(text))?.slice(1).map((part) => Number(part.replace(",", ".")));
+  return PRESSURE.exec(unflagged(text))
+    ?.slice(1)
+    .map((part) => Number(part.replace(",", ".")));
 }
 
 function inchesOf(text) {
@@ -70,11 +79,20 @@ function inchesOf(text) {
 }
 
 function lettersOf(unit) {
-  const text = textOf(MOLAR[unit] ?? unit).replaceAll(" ", "").replace(/^[x×*]?10[\^*e]?/, "10");
-  return text.replaceAll("μ", "u").replace("mm3", "ul").replace(/[^\p{L}\d%]/gu, "").replace(/^[mu]mol$/, "$&l");
+  const text = textOf(MOLAR[unit] ?? unit)
+    .replaceAll(" ", "")
+    .replace(/^[x×*]?10[\^*e]?/, "10");
+  return text
+    .replaceAll("μ", "u")
+    .replace("mm3", "ul")
+    .replace(/[^\p{L}\d%]/gu, "")
+    .replace(/^[mu]mol$/, "$&l");
 }
 
 function unitNamed(text, control) {
-  const letters = lettersOf(text), forms = letters.length > 2 ? [letters, letters.replace(/s$/, "")] : [letters];
-  return control.units.find((unit) => unit.spellings.some((spelling) => letters && forms.includes(lettersOf(spelling))));
+  const letters = lettersOf(text),
+    forms = letters.length > 2 ? [letters, letters.replace(/s$/, "")] : [letters];
+  return control.units.find((unit) =>
+    unit.spellings.some((spelling) => letters && forms.includes(lettersOf(spelling))),
+  );
 }

@@ -11,7 +11,9 @@ function joined(words, last = "and") {
 
 // One of the model's own figures, in the unit that the user works in.
 function inUnit(value, control, unit) {
-  return !unit || isSameUnit(control.units[0], unit) ? value : rounded(convert(value, control.units[0], unit), 3);
+  return !unit || isSameUnit(control.units[0], unit)
+    ? value
+    : rounded(convert(value, control.units[0], unit), 3);
 }
 
 function rangeWords(ranges, control, unit) {
@@ -38,7 +40,8 @@ function percent(risk) {
   if (risk === THRESHOLD) return thresholdWords(risk);
   if (risk < 0.001 && THRESHOLD >= 0.001) return "under 0.1%";
   if (risk > 0.999 && THRESHOLD <= 0.999) return "over 99.9%";
-  const decimals = decimalsFor(risk), text = fixed(risk, decimals);
+  const decimals = decimalsFor(risk),
+    text = fixed(risk, decimals);
   if (text !== fixed(THRESHOLD, decimals)) return `${text}%`;
   return `just ${risk > THRESHOLD ? "over" : "under"} ${thresholdWords(risk)}`;
 }
