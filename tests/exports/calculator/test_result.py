@@ -97,3 +97,11 @@ def test_it_works_in_a_sandboxed_frame(visit, kidney, tmp_path):
     inner = page.frame_locator("iframe")
     inner.get_by_label("Age").press_sequentially("67\n132\n78\n24.5\n83\n2\nn\n1\n-\n")
     assert inner.locator("#decision").inner_text() == "Not high risk"
+
+
+def test_a_clamped_value_is_noted_beside_it_and_in_the_result(calculator, kidney):
+    low = next(c for c in kidney.columns_ if c.name == "Systolic").quantities[0].clamp[0]
+    page = calculator(kidney)
+    page.type(f"\t67\n{low - 1:g}\n78\n24.5\n83\n2\nn\n1\n-\n")
+    assert f"the model takes it as {low:g} mmHg" in page.note("Systolic blood pressure")
+    assert "See the note beside Systolic blood pressure" in page.text("#details")
