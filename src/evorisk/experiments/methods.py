@@ -1,6 +1,7 @@
 """The methods that `compare` can set side by side."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from evorisk.learning.sample import Learner, Sample
 from evorisk.learning.sklearn_models import fit_sklearn
+from evorisk.models.cnn.classifier import has_jax
 from evorisk.models.methods import CLASSIFIERS
 from evorisk.runtime.run import Run
 from evorisk.validation.baselines import learn_logistic
@@ -44,6 +46,14 @@ def compared_methods(cost_ratio: float, *, has_follow_up: bool = False) -> dict[
         "adaboost": _from_sklearn("AdaBoost", _calibrated(ensemble.AdaBoostClassifier())),
         "boosting": _from_sklearn("Gradient boosting", _boosting),
     }
+
+
+def installed(names: Iterable[str]) -> list[str]:
+    """Keep the methods that can be fitted on this machine."""
+    if has_jax():
+        return list(names)
+    logging.getLogger("evorisk").warning("The CNN is left out, since JAX is not installed.")
+    return [name for name in names if name != "cnn"]
 
 
 def _from_sklearn(title: str, make: Callable[[Sample, Run], Any]) -> Method:

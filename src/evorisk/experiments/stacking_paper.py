@@ -20,7 +20,7 @@ from evorisk.learning.sample import Learner
 from evorisk.learning.sklearn_models import fit_sklearn
 from evorisk.metrics.held_out import held_out
 from evorisk.metrics.measures import Metrics, measure
-from evorisk.models.cnn.classifier import CNNClassifier
+from evorisk.models.cnn.classifier import CNNClassifier, require_jax
 from evorisk.models.selection.selector import GeneticSelector
 from evorisk.models.stacking.classifier import GAStackingClassifier
 from evorisk.models.svm.classifier import SVMClassifier
@@ -98,6 +98,7 @@ TABLE_2 = ("KNN", "SVM", "LR", "NB", "CNN", "GA-stacking")
 
 def run_stacking_study(cohort: Cohort, study: Study, runs: int | None, run: Run) -> StackingStudy:
     """Run the protocol. `runs` splits are added: by default 30 on the UCI table, and else none."""
+    require_jax()
     is_uci = (study.rows, study.positives, cohort.table.width) == (520, 320, 16) and {
         "polyuria",
         "partial paresis",

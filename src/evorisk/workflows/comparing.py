@@ -7,7 +7,7 @@ from typing import Unpack
 
 from evorisk.cohorts.correlation import correlations
 from evorisk.experiments.comparison import Comparison, Key, compare_methods
-from evorisk.experiments.methods import compared_methods
+from evorisk.experiments.methods import compared_methods, installed
 from evorisk.matching.finding import Finder
 from evorisk.metrics.costs import resolve_cost_ratio
 from evorisk.models.selection.selector import named_selector
@@ -106,7 +106,7 @@ def run_compare(
     cohort, study = enrol(prepared)
     cost_ratio = resolve_cost_ratio(spec.cost, cohort.target)
     known = compared_methods(cost_ratio, has_follow_up=cohort.target.follow_up is not None)
-    names = [*(spec.methods or known), spec.against]
+    names = [*(spec.methods or installed(known)), spec.against]
     chosen = {name: known[name] for name in names if name in known}
     plan = plan_folds(cohort.target, spec.folds, spec.holdout, spec.seed)
     reference: Key | ScoreRisks = (spec.against, False)

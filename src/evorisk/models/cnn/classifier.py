@@ -1,6 +1,7 @@
 """The convolutional network as an estimator."""
 
 from collections.abc import Collection, Mapping
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +19,22 @@ from evorisk.runtime.run import Run
 _WATCHED_FOLDS = 8  # One of so many is kept for early stopping.
 _PATIENCE = 4  # checkpoints
 _LEAST_GAIN = 1e-4  # in log loss
+
+
+def has_jax() -> bool:
+    """Say whether a network can be trained here, without paying to load JAX."""
+    try:
+        return all(map(find_spec, ("jax", "jaxlib", "optax")))
+    except ImportError:  # A site's import hook may refuse a package.
+        return False
+
+
+def require_jax() -> None:
+    if not has_jax():
+        raise InputError(
+            "Training the CNN needs JAX: pip install jax optax. It has no build for Intel Macs or "
+            "Windows on ARM. Every other method runs without it, and so does a saved CNN."
+        )
 
 
 def _two_counts(name: Option, value: Any) -> None:
@@ -95,7 +112,12 @@ class CNNClassifier(RiskClassifier[Network]):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        require_jax()
+
     def learn(self, sample: Sample, run: Run) -> Network:
+        require_jax()
         from evorisk.models.cnn.training import Rates, checkpoints  # Only fitting loads JAX.
 
         scaling = Scaling.of(sample.inputs)
