@@ -58,7 +58,7 @@ import importlib, pkgutil, sys
 sys.modules.update(jax=None, jaxlib=None, optax=None)
 import evorisk
 for module in pkgutil.walk_packages(evorisk.__path__, "evorisk."):
-    if not module.name.endswith(("cnn.training", "__main__")):
+    if not module.name.endswith(("cnn.training", "runtime.cluster", "__main__")):
         importlib.import_module(module.name)
 for name in ("cnn", "stacking"):
     print(evorisk.load(f"{name}.evorisk").risks(evorisk.read_table("risks.csv"))[0])
