@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from evorisk.arrays import Floats
 from evorisk.catalogue.units import is_known, unit_key
 from evorisk.columns import cells, dates, units
 from evorisk.columns.column import FEWEST, Column
@@ -121,11 +122,20 @@ def ranges_as_dates(texts: Collection[str]) -> list[str]:
 
 def sample(series: pl.Series) -> pl.Series:
     """Return cells that are not null, from all parts of the column."""
-    spread = series.gather_every(len(series) // _SAMPLE + 1)
+    step = len(series) // _SAMPLE + 1
+    spread = series.gather_every(step) if step > 1 else series
     spread = spread.drop_nulls() if spread.has_nulls() else spread
     if len(spread) >= min(_SAMPLE / 4, series.count()):
         return spread
     return series.drop_nulls().gather_every(series.count() // _SAMPLE + 1)
+
+
+def sample_numbers(series: pl.Series) -> Floats:
+    """Return the `sample` of a numeric column, by the quicker way unless it is sparse."""
+    numbers: Floats = series.cast(pl.Float64).to_numpy()[:: len(series) // _SAMPLE + 1]
+    if len(series) >= _SAMPLE and np.count_nonzero(~np.isnan(numbers)) < _SAMPLE / 4:
+        numbers = sample(series).cast(pl.Float64).to_numpy()
+    return numbers[~np.isnan(numbers)]
 
 
 def sample_counts(series: pl.Series) -> Counter[str]:
@@ -160,7 +170,7 @@ def is_follow_up(series: pl.Series) -> bool:
 def may_be_a_date(series: pl.Series) -> bool:
     """A year has two digits at least, and bare numbers are dates only if the header says so."""
     if series.dtype == pl.String:
-        return any(re.search(r"\d\d", text) for text in sample(series).unique())
+        return any(re.search(r"\d\d", text) for text in set(sample(series).to_list()))
     return not series.dtype.is_numeric() or _names_a_date(series.name)
 
 

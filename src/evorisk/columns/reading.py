@@ -72,11 +72,11 @@ def factorize(series: pl.Series) -> tuple[list[str], Integers]:
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Duration, pl.Binary):
         series = pl.Series([spelled(cell) for cell in series.to_list()], dtype=pl.String)
     texts = series.cast(pl.String)
-    distinct = texts.unique(maintain_order=True).drop_nulls()
-    codes = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(len(distinct))
+    distinct = [text for text in texts.unique(maintain_order=True).to_list() if text is not None]
+    codes = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).to_numpy()
     if series.dtype.is_float():
-        distinct = distinct.str.strip_suffix(".0")
-    return [*distinct, ""], codes.to_numpy()
+        distinct = [text.removesuffix(".0") for text in distinct]
+    return [*distinct, ""], np.fmin(codes, len(distinct)).astype(np.int64, copy=False)
 
 
 def blank_cells(series: pl.Series) -> Flags:

@@ -1,16 +1,16 @@
 """Finds one test that a table gives in two units."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from evorisk.arrays import Flags, Floats
+from evorisk.arrays import Flags, Floats, Integers
 from evorisk.columns.ordering import distinct_values, in_order, percentiles
 
 SAMPLE = 1_000
 _FEWEST_VALUES = 10
 _AGREEMENT = 0.995
-_SCREENED = 64  # rows
+_SCREENED, _BATCH = 64, 64  # rows and columns
 
 
 def repeated_tests(samples: Mapping[str, Floats]) -> dict[str, str]:
@@ -24,10 +24,9 @@ def repeated_tests(samples: Mapping[str, Floats]) -> dict[str, str]:
     names, table = list(varied), np.array(list(varied.values()))
     present = np.isfinite(table)
     table[~present] = 0
-    may_agree = np.triu(_may_agree(table, present), k=1)
     repeats: dict[str, str] = {}
-    for later in np.flatnonzero(may_agree.any(axis=0)):
-        firsts, rows = np.flatnonzero(may_agree[:, later]), present[later]
+    for later, firsts in _candidates(table, present):
+        rows = present[later]
         agree = _agree(table[firsts][:, rows], present[firsts][:, rows], table[later, rows])
         for first in firsts[agree][:1]:
             repeats[names[later]] = repeats.get(names[first], names[first])
@@ -47,21 +46,27 @@ def _inner(values: Floats) -> Floats | None:
         return np.asarray(centred / np.linalg.norm(ordered - middle))
 
 
-def _may_agree(table: Floats, present: Flags) -> Flags:
-    """Rule out nearly every pair by a few rows, since a wide table has millions of pairs.
+def _candidates(table: Floats, present: Flags) -> Iterator[tuple[int, Integers]]:
+    """Yield each column with the earlier ones that it may repeat, of a wide table's millions.
 
     A line that fits all the rows leaves little of the later column's sum of squares, which is 1.
-    No line can do so if even the best one leaves more than that on these few rows.
+    No line can do so if even the best one leaves more than that on a few of the rows.
     """
     few = slice(None, None, table.shape[1] // _SCREENED + 1)
     values, ones = table[:, few].astype(np.float32), present[:, few].astype(np.float32)
-    shared, sums = ones @ ones.T, values @ ones.T
-    with np.errstate(all="ignore"):
-        means = sums / shared
-        spread = values**2 @ ones.T - sums * means
-        products = values @ values.T - means * sums.T
-        left = spread.T - products**2 / spread
-    return np.asarray(~(left > 1.1 * (1 - _AGREEMENT**2)))
+    squares = values**2
+    for start in range(0, len(table), _BATCH):
+        own, earlier = slice(start, start + _BATCH), slice(start + _BATCH)
+        shared = ones[own] @ ones[earlier].T
+        sums, own_sums = ones[own] @ values[earlier].T, values[own] @ ones[earlier].T
+        with np.errstate(all="ignore"):
+            spread = ones[own] @ squares[earlier].T - sums**2 / shared
+            own_spread = squares[own] @ ones[earlier].T - own_sums**2 / shared
+            products = values[own] @ values[earlier].T - sums * own_sums / shared
+            is_apart = own_spread - products**2 / spread > 1.1 * (1 - _AGREEMENT**2)
+        for later, apart in enumerate(is_apart, start):
+            if not apart[:later].all():
+                yield later, np.flatnonzero(~apart[:later])
 
 
 def _agree(firsts: Floats, present: Flags, later: Floats) -> Flags:

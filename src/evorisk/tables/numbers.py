@@ -39,7 +39,8 @@ _RESPELLED = {
     ",": _CELL.str.replace_all(f"[.{_GAP}]", "").str.replace_all(",", ".", literal=True),
 }
 _EITHER = _FITS["."] & _FITS[","] & _CELL.str.contains("[.,]")
-_IRREGULAR = (_FITS["."] | _FITS[","]) & _CELL.str.contains(rf",|\d[{_GAP}]\d|\..*\.")
+_MARKS = rf",|\d[{_GAP}]\d|\..*\."
+_IRREGULAR = (_FITS["."] | _FITS[","]) & _CELL.str.contains(_MARKS)
 
 
 def decode_numbers(
@@ -58,11 +59,11 @@ def decode_numbers(
     typed = _converted(texts)
     result = table.with_columns(typed)
     words = [series for series in typed if series.dtype == pl.String]
-    distinct = each_column(_distinct, words, table.height, pl.thread_pool_size())
-    cells = {series.name: found for series, found in zip(words, distinct, strict=True)}
-    if decimal == "," or semicolons or any(c.filter(_IRREGULAR).height for c in cells.values()):
-        texts = [s for s in texts if s.name in cells or s.str.contains(".", literal=True).any()]
-        cells |= {s.name: _distinct(s) for s in texts if s.name not in cells}
+    if decimal == "," or semicolons or _has_irregular_numbers(words):
+        worded = {series.name for series in words}
+        texts = [s for s in texts if s.name in worded or s.str.contains(".", literal=True).any()]
+        distinct = each_column(_distinct, texts, table.height, pl.thread_pool_size())
+        cells = {series.name: found for series, found in zip(texts, distinct, strict=True)}
         votes = {name: _votes(found) for name, found in cells.items()}
         lists = [name for name in cells if _is_code_list(cells[name], ".")]
         overall = _table_mark(table, [votes[n] for n in votes if n not in lists], semicolons)
@@ -90,6 +91,15 @@ def ambiguous_number(column: str, cell: str) -> InputError:
         ".",
         column=column,
     )
+
+
+def _has_irregular_numbers(words: list[pl.Series]) -> bool:
+    """Look at all the columns at once, and first for the marks that any such number has."""
+    if not words:
+        return False
+    cells = pl.concat(words, rechunk=False)
+    marked = cells.filter(cells.str.contains(_MARKS))
+    return not (marked.is_empty() or _distinct(marked).filter(_IRREGULAR).is_empty())
 
 
 def _distinct(series: pl.Series) -> pl.DataFrame:
@@ -144,8 +154,14 @@ def _converted(texts: list[pl.Series]) -> list[pl.Series]:
 
 
 def _starts_with_words(series: pl.Series) -> bool:
-    """This spares a long column of text the attempt to convert all of it."""
-    return len(series) > 5_000 and _floats(series.head(100)) is None
+    """This spares a column of text the attempt to convert all of it."""
+    cells = {cell.strip().lower() for cell in series.head(20).to_list() if cell}
+    try:
+        for cell in cells - BLANKS:
+            float(cell)
+    except ValueError:
+        return True
+    return False
 
 
 def _floats(cells: pl.Series) -> pl.Series | None:

@@ -18,7 +18,7 @@ from evorisk.columns.identifiers import headers
 from evorisk.columns.identifiers.agreement import ONE_PERSON, Agreement, Comparison
 from evorisk.columns.identifiers.headers import says
 from evorisk.columns.identifiers.numbering import Certainty, Numbering
-from evorisk.columns.kinds import guess_kind, is_follow_up, sample
+from evorisk.columns.kinds import guess_kind, is_follow_up, sample, sample_numbers
 from evorisk.columns.ordering import in_order, value_counts
 from evorisk.columns.reading import read_cells
 from evorisk.tables.spelling import BLANKS
@@ -138,8 +138,7 @@ class _Candidate:
     @cached_property
     def numbers(self) -> Floats:
         """Some of the cells, of a column of numbers."""
-        numbers: Floats = sample(self.series).cast(pl.Float64).to_numpy()
-        return numbers[~np.isnan(numbers)]
+        return sample_numbers(self.series)
 
     @cached_property
     def cells(self) -> pl.Series:
