@@ -26,9 +26,12 @@ def start(folder):
     table = evorisk.simulate(3_000)
     evorisk.fit(table, target="Class", folds=0, out=folder / "run", force=True)
     table.head(1).write_csv(folder / "one.csv")
+    arrays = "import numpy, polars"
     for name, ours, bare in (
         ("--help", (*EVORISK, "--help"), "import typer, rich.console, rich.markdown"),
-        ("predict, one patient", (*PREDICT, "one.csv"), "import numpy, polars, sklearn.base"),
+        ("predict, one patient", (*PREDICT, "one.csv"), arrays),
+        ("show", (*EVORISK, "show", "run/model.evorisk"), arrays),
+        ("export --to sql", (*EVORISK, "export", "run/model.evorisk", "--to", "sql"), arrays),
     ):
         turns = [
             [process(c, folder).seconds for c in (ours, (sys.executable, "-c", bare))]

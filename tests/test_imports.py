@@ -53,3 +53,10 @@ def test_a_model_without_its_estimator_says_and_predicts_the_same(method):
     assert evorisk.show(path).formula == estimator.text_
     assert evorisk.export(path, "sql") == evorisk.export(estimator, "sql")
     assert evorisk.predict(path, table).table.equals(evorisk.predict(estimator, table).table)
+
+
+def test_an_audit_needs_no_library_of_models(tmp_path):
+    evorisk.simulate(300).write_csv(tmp_path / "exams.csv")
+    loaded = loaded_by(["audit exams.csv --target Class"], tmp_path)
+    assert "polars" in loaded
+    assert not loaded & (SLOW - {"chardet"})

@@ -25,7 +25,11 @@ def test_a_pile_far_from_a_measurement_is_as_good_as_blank(code, share):
     coded = np.arange(600) < 600 * share
     with_code, blank = (table(np.where(coded, cell, GLUCOSE)) for cell in (code, np.nan))
     results = evorisk.fit(with_code, **QUICK)
-    assert results.model.assess(with_code).equals(evorisk.fit(blank, **QUICK).model.assess(blank))
+    found, expected = (
+        results.model.assess(with_code),
+        evorisk.fit(blank, **QUICK).model.assess(blank),
+    )
+    assert found.drop("notes").equals(expected.drop("notes"))
     assert results.model.risks(with_code[0]) == results.model.risks(blank[0])
     assert f"{code:g} means blank" in results.model.text_
     assert any(f"a pile of {code:g}" in finding.message for finding in results.findings)
@@ -75,7 +79,8 @@ def test_a_pile_that_values_run_up_to_stops_the_fit_until_the_user_says_what_it_
 def test_a_pile_that_only_a_new_table_has_is_blank_too():
     model, coded = evorisk.fit(table(GLUCOSE), **QUICK).model, np.arange(600) < 60
     with_code, blank = (table(np.where(coded, cell, GLUCOSE)) for cell in (999, np.nan))
-    assert model.assess(with_code).equals(model.assess(blank))
+    assert model.assess(with_code).drop("notes").equals(model.assess(blank).drop("notes"))
+    assert "glucose 999 means blank, taken as" in model.assess(with_code)["notes"][0]
 
 
 def test_a_result_that_the_laboratory_flagged_is_no_code():

@@ -82,7 +82,8 @@ def test_an_impossible_value_is_blank_in_fitting_and_gets_no_risk_unless_it_is_z
     assert any("has 22 cells that no living" in finding.message for finding in results.findings)
     rows = pl.DataFrame({"Glucose": [0, None, 5_000], "Weight": [70] * 3})
     zero, blank, impossible = results.model.assess(rows).rows()
-    assert zero == blank
+    assert zero[:3] == blank[:3]
+    assert zero[3] == blank[3].replace("is blank", "0 is not possible")
     assert (impossible[0], impossible[2]) == (None, "outside_range")
     assert len(set(results.model.risks(rows))) == 1
 
