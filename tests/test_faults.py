@@ -215,7 +215,7 @@ def test_an_altered_model_gives_risks_or_our_error(tmp_path, exams, method, plac
 
 
 @pytest.mark.parametrize(
-    "step", ["models.readable.importance_of", "workflows.fitting.describe_cohort"]
+    "step", ["models.readable_classifier.importance_of", "workflows.fitting.describe_cohort"]
 )
 def test_ctrl_c_after_the_search_loses_no_model(exams, tmp_path, monkeypatch, step):
     step, presses = f"evorisk.{step}", [KeyboardInterrupt]
