@@ -15,6 +15,8 @@ from evorisk.models.estimator import TableEstimator
 from evorisk.outcomes.target import Target
 from evorisk.runtime.run import Run
 
+_MOST_CELLS = 80_000_000
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -38,6 +40,11 @@ class Cohort:
         for values in (rows, target.cases, target.groups, *further):
             digest.update(values.tobytes())
         return digest.hexdigest()
+
+    @property
+    def jobs_at_once(self) -> int:
+        """Each fold or run holds a copy of the rows, so on a huge table they take turns."""
+        return max(_MOST_CELLS // max(self.table.height * self.table.width, 1), 1)
 
     def rows(self, chosen: Flags | Integers) -> "Cohort":
         """Return the rows that are marked, or those at some positions, which may repeat."""

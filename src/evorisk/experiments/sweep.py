@@ -94,7 +94,7 @@ def sweep_design(
     lacking = [place for place, trial in enumerate(trials) if trial is None]
     jobs = [list(job) for _, job in groupby(lacking, lambda place: plans[place].fit_key)]
     work = partial(_job, cohort, design.holdout, [[plans[place] for place in job] for job in jobs])
-    for index, found in finished_jobs(work, len(jobs), run):
+    for index, found in finished_jobs(work, len(jobs), run, cohort.jobs_at_once):
         for place, trial in zip(jobs[index], found, strict=True):
             trials[place], path = trial, path_of(plans[place])
             write_files({path: msgspec.json.encode(trial)} if path else {}, force=True)

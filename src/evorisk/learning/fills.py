@@ -7,7 +7,6 @@ by least squares instead. A blank category counts as each level, by that level's
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from evorisk.arrays import Flags, Floats, Inputs
 from evorisk.columns.column import Column, Quantity, all_inputs, input_spans
 from evorisk.columns.rounding import readable, significant
 from evorisk.learning.sample import Sample
+from evorisk.runtime.caching import cached
 
 WELL_PREDICTED = 0.7  # a correlation
 _SAMPLE, _FEWEST_PAIRS = 4_096, 30
@@ -91,8 +91,8 @@ class Filler:
         self._inputs = np.ascontiguousarray(sample.inputs[:, :: len(sample.target) // _SAMPLE + 1])
         self._entries, self._marks = all_inputs(sample.columns), marks_of(sample.columns)
         self._columns = {column.name: column for column in sample.columns}
-        self.estimate, self._is_known = cache(self._estimate), cache(self._marked_known)
-        self._spread_of = cache(self._spread)
+        self.estimate, self._is_known = cached(self._estimate), cached(self._marked_known)
+        self._spread_of = cached(self._spread)
 
     def fills(
         self,

@@ -16,21 +16,28 @@ Result = TypeVar("Result")
 Work = Callable[[int, Run], Result]
 
 
-def run_jobs(work: Work[Result], count: int, run: Run) -> list[Result]:
+def run_jobs(work: Work[Result], count: int, run: Run, at_once: int | None = None) -> list[Result]:
     """Return `work(index, run)` for each index. `work` holds the table, and must pickle."""
-    results = dict(finished_jobs(work, count, run))
+    results = dict(finished_jobs(work, count, run, at_once))
     return [results[index] for index in range(count)]
 
 
-def finished_jobs(work: Work[Result], count: int, run: Run) -> Iterator[tuple[int, Result]]:
-    """Yield each job's index and result as it finishes."""
+def finished_jobs(
+    work: Work[Result], count: int, run: Run, at_once: int | None = None
+) -> Iterator[tuple[int, Result]]:
+    """Yield each job's index and result as it finishes.
+
+    `at_once` is the most jobs for which this process has room.
+    """
     backend, workers = get_active_backend(prefer="threads")
     if isinstance(backend, ThreadingBackend):
-        return _on_threads(work, count, run)
+        return _on_threads(work, count, run, min(at_once or run.threads, run.threads))
     return _on_backend(work, count, run, backend, workers or -1)
 
 
-def _on_threads(work: Work[Result], count: int, run: Run) -> Iterator[tuple[int, Result]]:
+def _on_threads(
+    work: Work[Result], count: int, run: Run, at_once: int
+) -> Iterator[tuple[int, Result]]:
     """The jobs share the run's threads, so each core is used once."""
 
     def job(index: int, own: Run) -> tuple[int, Result]:
@@ -41,9 +48,9 @@ def _on_threads(work: Work[Result], count: int, run: Run) -> Iterator[tuple[int,
         own.progress(1)
         return index, result
 
-    with one_blas_thread(), ThreadPool(run.threads) as pool:
+    with one_blas_thread(), ThreadPool(at_once) as pool:
         try:
-            jobs = [pool.submit(job, *part) for part in enumerate(run.parts(count))]
+            jobs = [pool.submit(job, *part) for part in enumerate(run.parts(count, at_once))]
             for done in as_finished(jobs):
                 yield done.result()
         except BaseException:

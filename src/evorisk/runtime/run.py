@@ -87,19 +87,20 @@ class Run:
     def silent(self) -> "Run":
         return replace(self, progress=lambda share: None)
 
-    def parts(self, count: int) -> list["Run"]:
+    def parts(self, count: int, at_once: int | None = None) -> list["Run"]:
         """Return the runs of jobs that start in order on a pool of `threads`, and share the cores.
 
-        Jobs that are too few to fill the pool's last round get the spare threads.
+        Jobs that are too few to fill the pool's last round get the spare threads. `at_once` is the
+        size of a smaller pool.
         """
-        shares = [0.0] * count
+        shares, size = [0.0] * count, at_once or self.threads
 
         def part(index: int) -> Run:
             def progress(share: float) -> None:
                 shares[index] = share
                 self.progress(sum(shares) / count)
 
-            together = min(self.threads, count - index + index % self.threads)
+            together = min(size, count - index + index % size)
             return replace(self, threads=self.threads // together, progress=progress)
 
         return [part(index) for index in range(count)]

@@ -51,7 +51,8 @@ def over_folds(
     work: Callable[[Fold, Run], Result], cohort: Cohort, plan: Integers, run: Run
 ) -> list[Result]:
     """Return what `work` makes of each fold of the plan. It must pickle, to run on a cluster."""
-    return run_jobs(partial(_on_fold, work, cohort, plan), int(plan.max()) + 1, run)
+    job = partial(_on_fold, work, cohort, plan)
+    return run_jobs(job, int(plan.max()) + 1, run, cohort.jobs_at_once)
 
 
 def in_row_order(plan: Integers, by_fold: Sequence[Floats]) -> Floats:

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, fields
-from functools import cache
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -16,6 +15,7 @@ from evorisk.learning.fills import filled
 from evorisk.learning.sample import Sample
 from evorisk.models.readable import Readable
 from evorisk.models.summaries import History
+from evorisk.runtime.caching import cached
 from evorisk.runtime.run import Run
 from evorisk.runtime.waiting import ThreadPool
 
@@ -49,7 +49,7 @@ class Search(ABC, Generic[Individual, Model]):
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.model_of = cache(self._finished)
+        self.model_of = cached(self._finished)
         self.last: Generation[Individual]
         self._steps: list[tuple[Individual, float, float, Integers]] = []
 

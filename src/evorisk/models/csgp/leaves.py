@@ -1,6 +1,5 @@
 """New and varied leaves, each weighted so that it moves the score by about one."""
 
-from functools import cache
 from itertools import accumulate
 from random import Random
 
@@ -13,6 +12,7 @@ from evorisk.expressions.programs import Program, evaluate, variable
 from evorisk.learning.sample import Sample
 from evorisk.learning.vocabulary import vocabulary_of
 from evorisk.models.csgp.nodes import Leaf
+from evorisk.runtime.caching import cached
 
 _ROWS, _EXAMPLES = 512, 64  # of each class
 _TERMS = 600  # tries at compound terms, to stand beside the plain inputs
@@ -30,7 +30,7 @@ class Leaves:
         self._inputs = sample.inputs.take(
             [r for s in sides for r in rng.choices(s, k=_ROWS)], axis=1
         )
-        self._centred, self._moments = centred, cache(self._measured)
+        self._centred, self._moments = centred, cached(self._measured)
         self._vocabulary = vocabulary = vocabulary_of(
             all_inputs(sample.columns),
             sample.inputs,

@@ -8,7 +8,7 @@ the logarithm of their ratio, times another such or a level.
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from random import Random
 from typing import Literal
 
@@ -22,6 +22,7 @@ from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program, apply, constant, evaluate, variable
 from evorisk.learning.sample import Sample
 from evorisk.models.formula.search.candidates import INDICATOR_SCALE, Candidate, round_values
+from evorisk.runtime.caching import cached
 
 _MOST_CONDITIONS = 3
 _CUT_SHARES = np.arange(1, 100) / 100
@@ -71,7 +72,7 @@ class Factors:
     def __init__(self, sample: Sample, candidates: Sequence[Candidate]) -> None:
         self._inputs, self._entries = sample.inputs, all_inputs(sample.columns)
         self._places = {candidate: place for place, candidate in enumerate(candidates)}
-        self.of = cache(self._made)
+        self.of = cached(self._made)
 
     def joined(self, factors: Sequence[Factor]) -> Product:
         return tuple(sorted(factors, key=lambda factor: self._places[factor.source]))

@@ -34,6 +34,7 @@ from evorisk.models.formula.search.factors import (
 from evorisk.models.formula.search.regression import Part, Regression
 from evorisk.models.formula.search.score_test import ProductTest
 from evorisk.models.formula.search.stepwise import Stepwise
+from evorisk.runtime.caching import cached
 from evorisk.runtime.compilation import kernel
 from evorisk.runtime.waiting import ThreadPool
 
@@ -56,7 +57,7 @@ class _Rows:
         self.rows = rows
         self._input = cache(lambda index: sample.inputs[index].take(rows))
         self._is_known = cache(lambda source: source.is_known.take(rows))
-        self._values = cache(self._evaluated)
+        self._values = cached(self._evaluated)
 
     def values(self, products: Sequence[Product]) -> Singles:
         values = np.empty((len(products), len(self.rows)), np.float32)

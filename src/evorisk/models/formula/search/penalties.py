@@ -9,7 +9,7 @@ against chance is scaled down.
 
 import math
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from evorisk.metrics.costs import threshold
 from evorisk.models.formula.constraints import MOST_COLUMNS, Constraints
 from evorisk.models.formula.search.candidates import LINE, Candidate
 from evorisk.models.formula.search.regression import Part, Regression
+from evorisk.runtime.caching import cached
 
 MOST_JOINT = 4  # interactions and rules
 _NOTICEABLE = 2e-4  # of the deviance of a constant, which is about 0.0001 of AUC
@@ -78,7 +79,7 @@ class Penalties:
         self._noticeable = share * constant.fit.objective
         self.bend, self.slope, self.turn = map(self._of, (_BEND, _SLOPE, _TURN))
         self.odd_scale = self._of(_ODD_SCALE)
-        self.of_product = cache(self._of_product)
+        self.of_product = cached(self._of_product)
 
         count = max(reduce(or_, (c.columns for c in candidates), 0).bit_count(), 1)
         ranks = np.arange(1, count + 1)
