@@ -152,3 +152,14 @@ def test_calibration_is_monotone_and_follows_a_bent_curve():
     fitted = Calibration.of(scores, rng.random(40_000) < expit(truth))
     assert np.abs(expit(fitted(scores)) - expit(truth)).mean() < 0.015
     assert list(fitted.log_odds) == sorted(fitted.log_odds)
+
+
+def test_on_drawn_rows_a_tree_still_weighs_its_errors_as_the_whole_table_does(monkeypatch):
+    monkeypatch.setattr("evorisk.models.csgp.search._MOST_ROWS", 4_000)
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=40_000)
+    cases = rng.random(len(x)) < expit(2 * x - 4)
+    model = quick().fit(table := pl.DataFrame({"x": x}), cases)
+    least = np.mean(np.where(cases, 5, 1) * ((expit(2 * x - 4) > 1 / 6) != cases))
+    assert model.history_["best_cost"][-1] == pytest.approx(least, rel=0.1)
+    assert model.risks(table).mean() == pytest.approx(cases.mean(), rel=0.05)

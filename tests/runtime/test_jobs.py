@@ -173,3 +173,15 @@ def test_a_job_that_fails_stops_the_others():
 
     with pytest.raises(evorisk.InputError, match="no good"):
         run_jobs(work, 4, Run(0, 2))
+
+
+def test_jobs_that_must_take_turns_each_get_every_thread():
+    running = threading.Lock()
+
+    def work(index, run):
+        assert running.acquire(blocking=False)
+        time.sleep(0.01)
+        running.release()
+        return run.threads
+
+    assert run_jobs(work, 3, Run(0, 4), at_once=1) == [4, 4, 4]

@@ -19,6 +19,8 @@ from evorisk.runtime.run import Run
 from evorisk.validation.folds import plan_folds
 from evorisk.validation.splitting import Fold
 
+_MOST_WATCHED = 50_000  # test rows, for the curve of the error in each generation
+
 
 @dataclass(frozen=True)
 class Arm:
@@ -79,21 +81,27 @@ def run_trials(cohort: Cohort, holdout: float, plans: Sequence[Plan], run: Run) 
     """Fit once, and measure at each plan's cost. The plans have one `fit_key`."""
     model = plans[0].estimator(cohort)
     fold = Fold.of(cohort, held_rows(cohort, holdout, plans[0].split_seed), run.threads)
-    watched = RawSample(fold.train.columns, fold.test.table, fold.test.target)
-    start = perf_counter()
+    watched, start = _watched(fold), perf_counter()
     history = model.fit_watching(fold.train.sample(run.threads), watched, run)
     seconds = perf_counter() - start
-    training_risks, test_risks = model.risks(fold.train.table), model.risks(fold.test.table)
+    train, test = fold.train, fold.test
+    training_risks, test_risks = model.risks(train.table), model.risks(test.table)
     return [
         Trial(
             arm=plan.arm.name,
             cost_ratio=plan.cost_ratio,
             seed=plan.seed,
             seconds=seconds,
-            training=measure(held_out(fold.train.target, plan.cost_ratio), training_risks),
-            test=measure(held_out(fold.test.target, plan.cost_ratio), test_risks),
+            training=measure(held_out(train.target, plan.cost_ratio), training_risks),
+            test=measure(held_out(test.target, plan.cost_ratio), test_risks),
             importance=history.mean_frequencies if history else model.importance_,
             history=history,
         )
         for plan in plans
     ]
+
+
+def _watched(fold: Fold) -> RawSample:
+    places = np.flatnonzero(fold.held)
+    some = fold.cohort.rows(np.sort(np.random.default_rng(0).permutation(places)[:_MOST_WATCHED]))
+    return RawSample(fold.columns, some.table, some.target)

@@ -1,19 +1,34 @@
 """The baselines: penalised logistic or Cox regression, straight and with splines."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.linear_model import LogisticRegressionCV
 
+from evorisk.arrays import Floats
 from evorisk.glm.loss import LogisticLoss
 from evorisk.glm.ridge_path import best_ridge_model
 from evorisk.glm.spline_model import MOST_INPUTS, Splines
 from evorisk.learning.hazards import Incidence
-from evorisk.learning.sample import Learner, Sample, Scorer
+from evorisk.learning.sample import Learner, Sample, Scorer, subsample
 from evorisk.learning.sklearn_models import fit_sklearn
 from evorisk.outcomes.target import Target
 from evorisk.runtime.run import Run
 
+_MOST_ROWS = 200_000
 _RIDGES = np.logspace(4, -2, 8)
 _ENOUGH_RARE = 1_000  # held-out rows of the rarer class, which settle one penalty of eight
+
+
+@dataclass(frozen=True)
+class _Shifted:
+    """A model of drawn rows, with what their log odds lack."""
+
+    model: Scorer
+    offset: float
+
+    def scores(self, inputs: Floats) -> Floats:
+        return self.model.scores(inputs) + self.offset
 
 
 def learn_logistic(sample: Sample, run: Run) -> Scorer:
@@ -23,6 +38,9 @@ def learn_logistic(sample: Sample, run: Run) -> Scorer:
     """
     if not sample.target.is_plain:
         return _ridge(sample, curved=False)
+    if len(sample.target) > _MOST_ROWS:
+        drawn, offset = subsample(sample.target, _MOST_ROWS, run.seed)
+        return _Shifted(learn_logistic(sample.rows(drawn), run), offset)
     rarer = min(sample.target.prevalence, 1 - sample.target.prevalence)
     splits = sample.splits(5, run.seed, round(_ENOUGH_RARE / rarer))
     if len(sample.inputs) < MOST_INPUTS:  # Beyond that, Newton's method costs too much.

@@ -81,7 +81,7 @@ def refit_on_resamples(
     weights = {}
     # Only whole numbers are summed, so the order in which jobs finish changes nothing.
     for index, (risks, cut, columns) in finished_jobs(
-        partial(_refit, procedure, cohort), refits, run
+        partial(_refit, procedure, cohort), refits, run, cohort.jobs_at_once
     ):
         moved += np.rint(np.abs(risks - own) * _BILLION)
         flipped += (risks > cut) != (own > model.threshold_)

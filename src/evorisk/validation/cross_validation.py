@@ -12,7 +12,7 @@ import polars as pl
 from evorisk.arrays import Floats, Integers
 from evorisk.cohorts.cohort import Cohort
 from evorisk.glm.odds import prevalence_shift
-from evorisk.learning.sample import MOST_ROWS, subsample
+from evorisk.learning.sample import MOST_ROWS
 from evorisk.metrics.held_out import HeldOut, held_out
 from evorisk.models.classifier import RiskClassifier
 from evorisk.runtime.run import Run
@@ -109,18 +109,17 @@ def validate(
 
 def _fold(procedure: Procedure, variants: Variants, fold: Fold, run: Run) -> _FoldResult:
     model = finished(procedure.fit(fold.train, replace(run, scratch=True)))
-    drawn, offset = subsample(fold.train.target, MOST_ROWS, run.seed)
-    train = fold.train.sample(run.threads).rows(drawn, run.threads)
-    test = fold.test_sample(run.threads)
-    shift = offset + prevalence_shift(fold.train.target.prevalence, procedure.prevalence)
+    (train, offset), held = fold.drawn_sample(MOST_ROWS, run), fold.test
+    test = held.encoded_as(fold.columns, run.threads)
+    shift = offset + prevalence_shift(fold.training_target.prevalence, procedure.prevalence)
     sizes, counts, blanked = variants.sizes, variants.columns, None
     if name := variants.ethnicity:
         blank = pl.Series(name, [None] * len(test.target), pl.String)
-        blanked = model.risks(fold.test.table.with_columns(blank))
+        blanked = model.risks(held.table.with_columns(blank))
     by_columns = model.scores_by_columns(counts, train, test)
     return _FoldResult(
         thresholds=np.full(len(test.target), model.threshold_),
-        risks=model.risks(fold.test.table),
+        risks=model.risks(held.table),
         baselines={
             name: fit_and_score(learn, train, test, run, shift).risks
             for name, learn in baselines_of(train.target).items()

@@ -86,7 +86,8 @@ class Procedure:
 
     def _risks_of_cases(self, fold: Fold, run: Run) -> Floats:
         model = finished(self._fit(fold.train, self.cost_ratio, replace(run, scratch=True)))
-        return model.risks(fold.test.table)[fold.test.target.cases]
+        test = fold.test
+        return model.risks(test.table)[test.target.cases]
 
 
 def finished(model: RiskClassifier[Any]) -> RiskClassifier[Any]:

@@ -1,7 +1,7 @@
 """Fits without a fold and scores it: one split, and the one loop over a plan of folds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
 from typing import TypeVar
@@ -10,8 +10,10 @@ import numpy as np
 
 from evorisk.arrays import Flags, Floats, Integers
 from evorisk.cohorts.cohort import Cohort
+from evorisk.columns.column import Column
 from evorisk.glm.odds import risks_of
-from evorisk.learning.sample import Learner, Sample
+from evorisk.learning.sample import Learner, Sample, subsample
+from evorisk.outcomes.target import Target
 from evorisk.runtime.jobs import run_jobs
 from evorisk.runtime.run import Run
 from evorisk.validation.folds import TRAINING_ONLY
@@ -21,21 +23,43 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Fold:
-    """The training rows, whose columns are learned from them alone, and the test rows."""
+    """The training rows, whose `columns` are learned from them alone, and the `held` rows.
 
-    train: Cohort
-    test: Cohort
+    Each side is copied out of the cohort on request, and so is kept no longer than needed.
+    """
+
+    cohort: Cohort
+    held: Flags
+    columns: tuple[Column, ...]
 
     @classmethod
     def of(cls, cohort: Cohort, held: Flags, threads: int) -> "Fold":
-        return cls(cohort.apart_from(held).inferred(threads), cohort.rows(held))
+        return cls(cohort, held, cohort.apart_from(held).inferred(threads).columns)
+
+    @property
+    def train(self) -> Cohort:
+        return replace(self.cohort.apart_from(self.held), columns=self.columns)
+
+    @property
+    def test(self) -> Cohort:
+        return self.cohort.rows(self.held)
+
+    @property
+    def training_target(self) -> Target:
+        return self.cohort.target[self.cohort.target.apart_from(self.held)]
 
     def training_sample(self, threads: int) -> Sample:
-        return self.train.sample(threads).encoded(threads)
+        return self.train.encoded_as(self.columns, threads)
+
+    def drawn_sample(self, rows: int, run: Run) -> tuple[Sample, float]:
+        """Return at most so many training rows, and what their log odds lack."""
+        places = np.flatnonzero(self.cohort.target.apart_from(self.held))
+        drawn, offset = subsample(self.training_target, rows, run.seed)
+        return self.cohort.rows(places[drawn]).encoded_as(self.columns, run.threads), offset
 
     def test_sample(self, threads: int) -> Sample:
         """Read the test rows as the training rows say to."""
-        return self.test.encoded_as(self.train.columns, threads)
+        return self.test.encoded_as(self.columns, threads)
 
 
 @dataclass(frozen=True)

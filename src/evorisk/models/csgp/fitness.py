@@ -27,8 +27,8 @@ class Rows(NamedTuple):
     first_ill: int
 
 
-def by_class(inputs: Floats, cases: Flags) -> Rows:
-    order = np.random.default_rng(0).permutation(len(cases))
+def by_class(inputs: Floats, cases: Flags, chosen: Integers | None = None) -> Rows:
+    order = np.random.default_rng(0).permutation(len(cases) if chosen is None else chosen)
     sides = [order[~cases[order]], order[cases[order]]]
     sizes = [np.diff([*range(0, len(side), BLOCK), len(side)]) for side in sides]
     # Each class's last block is filled up with its own first rows, which are not counted again.

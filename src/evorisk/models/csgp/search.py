@@ -6,6 +6,7 @@ of a second winner, and may then be mutated. The two fittest pass on unchanged, 
 penalty for each symbol holds back bloat.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from evorisk.expressions.interpreter import pack_codes
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program, depth_of
 from evorisk.expressions.simplification import simplified
-from evorisk.learning.sample import Sample
+from evorisk.learning.sample import Sample, subsample
 from evorisk.models.cost_sensitive.search import Breeding, Search
 from evorisk.models.csgp.fitness import by_class, total_costs
 from evorisk.models.csgp.leaves import Leaves
@@ -30,6 +31,7 @@ from evorisk.models.csgp.tree import Tree
 _OPERATORS = (*[Op.ADD] * 12, Op.MULTIPLY, Op.MAX, Op.MIN)  # Leaves carry their own signs.
 _SUBTREE, _GRAFT, _PRUNE = 0.1, 0.3, 0.1  # of the mutations; the rest vary a leaf
 _ELITES, _BATCH = 2, 32
+_MOST_ROWS = 200_000  # on which trees are scored. The best is calibrated on all.
 _TRIES = 4
 
 
@@ -44,13 +46,20 @@ class Settings(Breeding):
 class TreeSearch(Search[Node, Tree]):
     def __init__(self, sample: Sample, cost_ratio: float, settings: Settings, seed: int) -> None:
         super().__init__(sample)
-        self._cost_ratio, self._settings, self._rng = cost_ratio, settings, Random(seed)
-        self._rows = by_class(sample.inputs, sample.target.cases)
+        self._settings, self._rng = settings, Random(seed)
+        chosen, offset = subsample(sample.target, _MOST_ROWS, seed)
+        self._rows, drawn = (
+            by_class(sample.inputs, sample.target.cases, chosen),
+            sample.target[chosen],
+        )
+        # A drawn non-case stands for `_scale` rows, and a case for exp(offset) times as many.
+        self._scale = sample.target.n_non_cases / max(drawn.n_non_cases, 1)
+        self._cost_ratio = cost_ratio = cost_ratio * math.exp(offset)
         self._leaves = Leaves(
             sample, settings.cut == "zero", settings.informative_blanks, self._rng
         )
         # Chance moves a total cost by about the root of the sum of its errors' squared costs.
-        blind = min(cost_ratio * sample.target.n_cases, sample.target.n_non_cases)
+        blind = min(cost_ratio * drawn.n_cases, drawn.n_non_cases)
         self._penalty = settings.parsimony * float(blind * max(cost_ratio, 1)) ** 0.5
 
     def fitness(self, trees: Sequence[Node]) -> Floats:
@@ -124,7 +133,9 @@ class TreeSearch(Search[Node, Tree]):
 
     def _costs(self, individuals: Sequence[Node], fitness: Floats) -> Floats:
         sizes = np.array([tree.size for tree in individuals])
-        return np.asarray((-fitness - self._penalty * sizes) / len(self.sample.target))
+        return np.asarray(
+            self._scale * (-fitness - self._penalty * sizes) / len(self.sample.target)
+        )
 
     def _references(self, individuals: Sequence[Node]) -> Integers:
         ops, numbers = pack_codes([tree.code for tree in individuals]).symbols.T
