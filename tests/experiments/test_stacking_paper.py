@@ -8,7 +8,7 @@ from sklearn.model_selection import train_test_split
 import evorisk
 from evorisk.cohorts.cohort import Cohort
 from evorisk.columns.hints import Hints
-from evorisk.experiments.stacking_paper import held_rows
+from evorisk.experiments.stacking_paper import _row, held_rows
 from evorisk.experiments.stacking_preparation import prepared
 from evorisk.outcomes.target import Target
 
@@ -47,6 +47,21 @@ def test_any_table_gets_the_twelve_rows(cli, exams):
     assert rows["model"][8:12].to_list() == ["CNN", "GA-CNN", "Stacking", "GA-stacking"]
     assert rows["accuracy"].min() > 0.6
     assert "85.88" in Path("evorisk-reproduction/reproduction.html").read_text(encoding="utf-8")
+
+
+def test_a_large_table_is_studied_on_a_draw_and_the_page_says_so(exams, monkeypatch, tmp_path):
+    for package in ("experiments", "reports.experiments"):
+        monkeypatch.setattr(f"evorisk.{package}.stacking_paper.MOST_ROWS", 300)
+    tested = []
+
+    def record(cohort, held, names, run):
+        tested.append((len(held), held.sum()))
+        return [_row(name, 0, cohort.target.cases, held * 0.9) for name in names]
+
+    monkeypatch.setattr("evorisk.experiments.stacking_paper.run_split", record)
+    evorisk.reproduce("ga-stacking", exams["BMI", "TG", "GLU", "Class"], out=tmp_path)
+    assert tested == [(300, 90)]
+    assert "draw of 300 rows" in (tmp_path / "reproduction.html").read_text(encoding="utf-8")
 
 
 def test_a_table_that_the_papers_cleaning_would_empty_is_refused():

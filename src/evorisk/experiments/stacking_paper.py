@@ -16,7 +16,7 @@ from evorisk.arrays import Flags, Floats
 from evorisk.cohorts.cohort import Cohort
 from evorisk.errors import InputError
 from evorisk.experiments.stacking_preparation import prepared
-from evorisk.learning.sample import Learner
+from evorisk.learning.sample import MOST_ROWS, Learner
 from evorisk.learning.sklearn_models import fit_sklearn
 from evorisk.metrics.held_out import held_out
 from evorisk.metrics.measures import Metrics, measure
@@ -105,6 +105,9 @@ def run_stacking_study(cohort: Cohort, study: Study, runs: int | None, run: Run)
     } <= set(map(folded, cohort.table.columns))
     if runs is None:
         runs = 30 if is_uci else 0
+    if study.rows > MOST_ROWS:  # The exact SVM's time is quadratic in the rows.
+        drawn = np.random.default_rng(run.seed).choice(study.rows, MOST_ROWS, replace=False)
+        cohort = cohort.rows(np.sort(drawn))
     # The paper splits rows as if all were different people. A named patient is never split.
     visits = any(finding.topic == "repeated patients" for finding in study.audit.findings)
     as_published = cohort if visits else replace(cohort, target=Target.of(cohort.target.cases))

@@ -5,6 +5,7 @@ from dataclasses import asdict
 import polars as pl
 
 from evorisk.experiments.stacking_paper import DEFAULT, Row, StackingStudy
+from evorisk.learning.sample import MOST_ROWS
 from evorisk.reports.cells import Cell, number
 from evorisk.reports.document import Document, Grid, GridRow
 from evorisk.reports.summary import PAPER_METRICS, RATES, rates, spreads
@@ -44,6 +45,11 @@ def stacking_document(found: StackingStudy) -> Document:
         "the paper's accuracy on its private Qingdao table, and so is not comparable. The row "
         f'"{DEFAULT}" is GAStackingClassifier() on the raw columns.',
     ]
+    if found.study.rows > MOST_ROWS:
+        blocks.append(
+            f"The study used a random draw of {MOST_ROWS:,} rows, since the time of the paper's "
+            "SVM grows with the square of the rows."
+        )
     if found.is_uci:
         by_name = {row.name: row for row in found.table_1}
         seed_note = " Only seed 0 gives the paper's split." if found.seed else ""
