@@ -20,8 +20,9 @@ from evorisk.runtime.run import Run
 BINS, STRIDE = 128, 8  # A level tries one cut in so many.
 DEPTH, RATE = 8, 0.06
 _MOST_TREES, _PATIENCE = 1_000, 40
-_SHARE, _FEWEST_DRAWN, _MOST_DRAWN = 0.08, 2, 40  # of the inputs, for each level
-_RIDGE_PER_ROW, _LEAST_RIDGE = 1e-3, 0.3
+_SHARE, _MOST_DRAWN = 0.08, 40  # of the inputs, for each level
+_ENOUGH_ROWS = 1_000  # With fewer, the best of many inputs is more often luck, so fewer are drawn.
+_RIDGE_PER_ROW, _LEAST_RIDGE = 3e-4, 0.05
 _SEARCHED = 8_000  # rows, on which a tree's splits are chosen. Its steps come from all the rows.
 
 
@@ -36,7 +37,8 @@ def boosted_trees(train: Sample, held: Sample, run: Run) -> Trees:
     for index, cuts in enumerate(edges):
         bins[index] = binned(np.append(train.inputs[index, order], held.inputs[index]), cuts)
     tops, ridge = bins.max(axis=1), max(_RIDGE_PER_ROW * rows, _LEAST_RIDGE)
-    drawn = int(np.clip(round(_SHARE * len(varied)), _FEWEST_DRAWN, _MOST_DRAWN))
+    share = _SHARE * min(rows / _ENOUGH_ROWS, 1)
+    drawn = int(np.clip(round(share * len(varied)), 1, _MOST_DRAWN))
 
     start = loss.null_score()
     scores, splits, steps = np.full(bins.shape[1], start), [], []
