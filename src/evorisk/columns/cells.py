@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from evorisk.columns.units import FLAG_UNITS
 
@@ -92,6 +93,7 @@ def read_result(text: str) -> tuple[float, str] | None:
     return None
 
 
+@lru_cache(2_048)  # Guessing a kind tries each reader on one sample of cells.
 def unflagged(text: str) -> str:
     return FLAGS.sub("", text).strip()
 
