@@ -21,7 +21,7 @@ ESTIMATORS = [
     evorisk.CSGPClassifier(generations=8, population_size=150),
     evorisk.CSGAClassifier(generations=8, population_size=150),
     evorisk.GeneticSelector(generations=4),
-    evorisk.GAStackingClassifier(learners=[FORMULA, SVM, "trees", "mlp"], cv=2),
+    evorisk.GAStackingClassifier(learners=(FORMULA, SVM, "trees", "mlp"), cv=2),
 ]
 CLASSIFIERS = list(filter(is_classifier, ESTIMATORS))
 

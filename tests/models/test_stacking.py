@@ -40,13 +40,12 @@ def test_the_default_is_near_the_truth_on_new_rows(stack):
     assert "GLU" in list(stack.importance_)[:3]
 
 
-def test_a_large_table_needs_no_formula_and_its_draw_leaves_the_risks_right(monkeypatch):
+def test_the_draw_from_a_large_table_leaves_the_risks_right(monkeypatch):
     monkeypatch.setattr("evorisk.models.stacking.classifier.MOST_ROWS", 6_000)
     rng = np.random.default_rng(0)
     x = rng.uniform(1, 3, (40_000, 2)).round(2)
     truth = expit(2 * x[:, 0] - 2 * x[:, 1] - 2.5)
     model = GAStackingClassifier(cv=2, random_state=0).fit(x, rng.random(40_000) < truth)
-    assert (model.model_.names, model.model_.folds[0].terms) == (("Trees", "MLP"), ())
     assert np.abs(model.risks(x) - truth).mean() < 0.015
 
 

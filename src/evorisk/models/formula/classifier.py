@@ -157,8 +157,8 @@ class FormulaClassifier(FormulaModel, ReadableClassifier[Formula]):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def learn(self, sample: Sample, run: Run) -> Formula:
-        return self._search(sample, run, every_size=False).formulas[-1]
+    def learn(self, sample: Sample, run: Run, *, teacher: bool = True) -> Formula:
+        return self._search(sample, run, every_size=False, teacher=teacher).formulas[-1]
 
     def sizes_to_validate(self) -> list[int]:
         return list(range(len(self.formulas_[0].terms), self.n_terms_ + 1))
@@ -221,11 +221,13 @@ class FormulaClassifier(FormulaModel, ReadableClassifier[Formula]):
     def _rescale(self, intercept: float, slope: float) -> None:
         self._adopt(tuple(formula.rescaled(intercept, slope) for formula in self.formulas_))
 
-    def _search(self, sample: Sample | RawSample, run: Run, *, every_size: bool) -> Found:
+    def _search(
+        self, sample: Sample | RawSample, run: Run, *, every_size: bool, teacher: bool = True
+    ) -> Found:
         from evorisk.models.formula.fitting import fit_formulas  # Only fitting loads Numba.
         from evorisk.models.formula.search.stages import Budget
 
-        budget = Budget(self.population_size, self.generations, self.max_seconds)
+        budget = Budget(self.population_size, self.generations, self.max_seconds, teacher)
         constraints = Constraints(self, sample.columns)
         ratio = resolve_cost_ratio(self.cost_ratio, sample.target)
         return fit_formulas(sample, constraints, budget, ratio, run, every_size=every_size)

@@ -21,9 +21,10 @@ from evorisk.runtime.run import Run
 
 UNITS, _MOST_INPUTS = 128, 200
 _SHARES = (np.arange(64) + 0.5) / 64  # of the rows, below each quantile
-_EPOCHS, _BATCH, _FEWEST_STEPS, _WARM_UP = 12, 256, 200, 20
+_EPOCHS, _BATCH, _FEWEST_STEPS, _WARM_UP = 12, 256, 40, 20
 _RATE, _DECAY = 0.006, 0.1
-_NOISE, _DROPOUT, _LASSO = 0.25, 0.2, 0.12
+_DROPOUT, _LASSO = 0.2, 0.12
+_NOISE, _NOISE_RANGE = 36.0, (0.25, 1.2)  # Its spread is the first over the root of the rows.
 _DRAWN = 2_048  # rows of noise and of dropout, from which each batch takes a span
 _MOMENTUM, _MEMORY = 0.9, 0.99  # Adam's, of the gradient and of its square
 
@@ -53,7 +54,8 @@ def trained_perceptron(train: Sample, run: Run) -> Perceptron:
     adam, size = _Adam(weights), min(_BATCH, rows)
     steps = max(_EPOCHS * rows // size, _FEWEST_STEPS)
     order = np.concatenate([rng.permutation(rows) for _ in range(steps * size // rows + 1)])
-    noise = _NOISE * rng.standard_normal((_DRAWN, width), np.float32)
+    spread = float(np.clip(_NOISE / math.sqrt(rows), *_NOISE_RANGE))
+    noise = spread * rng.standard_normal((_DRAWN, width), np.float32)
     kept = ((rng.random((_DRAWN, UNITS)) > _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
     with run.interruptible():
         for step, batch in enumerate(order[: steps * size].reshape(steps, size)):

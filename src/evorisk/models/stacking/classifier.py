@@ -15,10 +15,9 @@ from evorisk.learning.hazards import as_plain_cases
 from evorisk.learning.sample import MOST_ROWS, RawSample, Sample, subsample
 from evorisk.models.classifier import RiskClassifier
 from evorisk.models.estimator import TableEstimator
-from evorisk.models.formula.classifier import FormulaClassifier
 from evorisk.models.parameters import Rules, flag, whole
 from evorisk.models.selection.selection import Selection
-from evorisk.models.stacking.learners import checked_learners, default_learners, fitted_fold
+from evorisk.models.stacking.learners import DEFAULT_LEARNERS, checked_learners, fitted_fold
 from evorisk.models.stacking.stack import Fold, Stack
 from evorisk.models.summaries import SearchCurves
 from evorisk.runtime.run import Run
@@ -40,11 +39,10 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     Parameters
     ----------
-    learners : list, optional
+    learners : list
         Each is "formula", "svm", "trees" (boosted), "mlp" (a perceptron) or "cnn"; one of evorisk's
         classifiers with your own settings; or any scikit-learn classifier, which gets filled and
-        z-scored inputs and cannot be saved. "formula" has `informative_blanks=True`. The default is
-        "trees" and "mlp", with "formula" if the rarer class has at most 2,500 rows.
+        z-scored inputs and cannot be saved. "formula" has `informative_blanks=True`.
     selector : "cautious", "elitist", "paper", GeneticSelector or None
         The first favours large subsets, for accuracy; the next two are `GeneticSelector`'s
         algorithms. None uses every column.
@@ -87,7 +85,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
         cost_ratio: float | str = 1,
         pos_label: Any = None,
         horizon: float | None = None,
-        learners: Sequence[Any] | None = None,
+        learners: Sequence[Any] = DEFAULT_LEARNERS,
         selector: "GeneticSelector | str | None" = "cautious",
         evolved_terms: bool = True,
         cv: int = 5,
@@ -112,8 +110,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     def check_parameters(self) -> None:
         super().check_parameters()
-        learners = [] if self.learners is None else checked_learners(self.learners)
-        for part in (*learners, self._selector()):
+        for part in (*checked_learners(self.learners), self._selector()):
             if isinstance(part, TableEstimator):
                 part.check_parameters()
 
@@ -142,12 +139,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
 
     def learn(self, sample: Sample, run: Run) -> Stack:
         """Stack on all the columns of `sample`. Selection comes before this."""
-        if self.learners is None:
-            learners = default_learners(sample.target)
-            evolved_terms = self.evolved_terms and isinstance(learners[0], FormulaClassifier)
-        else:
-            learners, evolved_terms = checked_learners(self.learners), self.evolved_terms
-        splits = sample.splits(self.cv, run.seed)
+        learners, splits = checked_learners(self.learners), sample.splits(self.cv, run.seed)
         if len(splits[0][1]) == len(sample.target):
             raise InputError(
                 "Stacking holds rows out, and there are too few cases or non-cases for that, "
@@ -159,7 +151,7 @@ class GAStackingClassifier(RiskClassifier[Stack]):
                 return None
             train, held = map(sample.rows, splits[index])
             own = replace(own, seed=run.seed + index)
-            fold = fitted_fold(learners, train, held, own, evolved_terms=evolved_terms)
+            fold = fitted_fold(learners, train, held, own, evolved_terms=self.evolved_terms)
             return fold, fold.outputs(held.inputs), held.target.cases
 
         with ThreadPool(run.threads) as pool:

@@ -18,10 +18,11 @@ from evorisk.models.formula.formula import Formula
 from evorisk.models.mlp.training import trained_perceptron
 from evorisk.models.stacking.stack import Fold, with_terms
 from evorisk.models.svm.classifier import SVMClassifier
-from evorisk.outcomes.target import Target
 from evorisk.runtime.run import Run
 
-_MOST_FOR_FORMULA = 2_500  # rows of the rarer class
+DEFAULT_LEARNERS = ("formula", "trees", "mlp")  # None needs JAX, which some machines lack.
+# Rows of the rarer class. With more, a formula's teacher model is slow and adds nothing to a stack.
+_MOST_FOR_TEACHER = 2_500
 _MARGIN = 1e-3  # A forest and nearest neighbours give risks of 0 and 1.
 
 
@@ -51,15 +52,6 @@ _NAMED: dict[str, Callable[[], Any]] = {
 }
 
 
-def default_learners(target: Target) -> list[Any]:
-    """With many cases a formula is the slowest learner, and the others find all that it does.
-
-    None of these needs JAX, so the default is the same on a machine that lacks it.
-    """
-    formula = ["formula"] if target.rarer_rows <= _MOST_FOR_FORMULA else []
-    return checked_learners([*formula, "trees", "mlp"])
-
-
 def checked_learners(setting: Sequence[Any]) -> list[Any]:
     given = [setting] if isinstance(setting, str) else setting
     if not len(given) or not all(
@@ -73,17 +65,17 @@ def fitted_fold(
     learners: list[Any], train: Sample, held: Sample, run: Run, *, evolved_terms: bool
 ) -> Fold:
     """Fit the formulas first, since other learners may need the terms."""
-    count = len(learners)
+    count, teacher = len(learners), train.target.rarer_rows <= _MOST_FOR_TEACHER
     stages = (run.stage(i / count, (i + 1) / count) for i in range(count))
     formulas = {
-        i: learner.learn(train, next(stages))
+        i: learner.learn(train, next(stages), teacher=teacher)
         for i, learner in enumerate(learners)
         if isinstance(learner, FormulaClassifier)
     }
     terms: tuple[Program, ...] = ()
     if evolved_terms and len(formulas) < count:
         first = next(iter(formulas.values()), None)
-        terms = _terms(first or _NAMED["formula"]().learn(train, run.stage(0, 0)))
+        terms = _terms(first or _NAMED["formula"]().learn(train, run.stage(0, 0), teacher=teacher))
     train, held = (replace(rows, inputs=with_terms(rows.inputs, terms)) for rows in (train, held))
 
     def fitted(learner: Any, stage: Run) -> Scorer:

@@ -157,8 +157,6 @@ def _stack(model: Any) -> Iterator[str]:
             name = _SELECTIONS[selector]
         yield f"{name} selected the columns."
     learners = [model.learners] if isinstance(model.learners, str) else model.learners
-    if learners is None:
-        learners = [title.lower() for title in model.model_.names]
     folds = model.model_.folds
     named = joined(map(learner_in_words, learners))
     yield (

@@ -44,6 +44,7 @@ class Budget:
     population_size: int
     generations: int
     max_seconds: float | None
+    teacher: bool
 
 
 class Search:
@@ -76,7 +77,7 @@ class Search:
             return monotonic() < deadline
 
         yield from self.stepwise.grow()
-        is_worth_it = self.stepwise.regression.parts and has_time()
+        is_worth_it = budget.teacher and self.stepwise.regression.parts and has_time()
         teacher = None
         if is_worth_it:
             # The teacher sees which cells are blank, or it would bend its curves at the medians.
