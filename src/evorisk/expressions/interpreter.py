@@ -15,6 +15,7 @@ import numpy as np
 from evorisk.arrays import Floats, Integers, Singles
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import Program
+from evorisk.runtime.by_column import each_column
 from evorisk.runtime.compilation import kernel
 
 BLOCK = 512
@@ -39,13 +40,16 @@ def pack_codes(codes: Sequence[bytes]) -> Packed:
     return Packed(symbols, np.cumsum([0, *lengths]), max(lengths) // 2 + 1)
 
 
-def to_blocks(series: Floats, rows: Integers) -> Singles:
+def to_blocks(series: Floats, rows: Integers, threads: int = 1) -> Singles:
     """Lay out some rows as (blocks, series, BLOCK). The first row fills up the last block."""
     rows = np.append(rows, rows[[0] * (-len(rows) % BLOCK)]).reshape(-1, BLOCK)
     blocks = _aligned(len(rows), len(series), BLOCK)
-    with np.errstate(over="ignore"):
-        for index, values in enumerate(series):
-            blocks[:, index] = values.take(rows)
+
+    def fill(index: int) -> None:
+        with np.errstate(over="ignore"):
+            blocks[:, index] = series[index].take(rows)
+
+    each_column(fill, range(len(series)), rows.size, threads)
     return blocks
 
 

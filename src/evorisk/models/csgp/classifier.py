@@ -110,4 +110,4 @@ class CSGPClassifier(TreeModel, CostSensitiveClassifier[Tree]):
     def _search(self, sample: Sample, cost_ratio: float, run: Run) -> Search[Any, Tree]:
         from evorisk.models.csgp.search import Settings, TreeSearch  # Only fitting loads Numba.
 
-        return TreeSearch(sample, cost_ratio, Settings.of(self), run.seed)
+        return TreeSearch(sample, cost_ratio, Settings.of(self), run)

@@ -27,7 +27,9 @@ class Rows(NamedTuple):
     first_ill: int
 
 
-def by_class(inputs: Floats, cases: Flags, chosen: Integers | None = None) -> Rows:
+def by_class(
+    inputs: Floats, cases: Flags, chosen: Integers | None = None, threads: int = 1
+) -> Rows:
     order = np.random.default_rng(0).permutation(len(cases) if chosen is None else chosen)
     sides = [order[~cases[order]], order[cases[order]]]
     sizes = [np.diff([*range(0, len(side), BLOCK), len(side)]) for side in sides]
@@ -35,7 +37,7 @@ def by_class(inputs: Floats, cases: Flags, chosen: Integers | None = None) -> Ro
     padded = np.hstack(
         [np.resize(side, len(n) * BLOCK) for side, n in zip(sides, sizes, strict=True)]
     )
-    return Rows(to_blocks(inputs, padded), np.hstack(sizes), len(sizes[0]))
+    return Rows(to_blocks(inputs, padded, threads), np.hstack(sizes), len(sizes[0]))
 
 
 @kernel

@@ -27,6 +27,7 @@ from evorisk.models.csgp.fitness import by_class, total_costs
 from evorisk.models.csgp.leaves import Leaves
 from evorisk.models.csgp.nodes import Fork, Leaf, Node
 from evorisk.models.csgp.tree import Tree
+from evorisk.runtime.run import Run
 
 _OPERATORS = (*[Op.ADD] * 12, Op.MULTIPLY, Op.MAX, Op.MIN)  # Leaves carry their own signs.
 _SUBTREE, _GRAFT, _PRUNE = 0.1, 0.3, 0.1  # of the mutations; the rest vary a leaf
@@ -44,14 +45,12 @@ class Settings(Breeding):
 
 
 class TreeSearch(Search[Node, Tree]):
-    def __init__(self, sample: Sample, cost_ratio: float, settings: Settings, seed: int) -> None:
+    def __init__(self, sample: Sample, cost_ratio: float, settings: Settings, run: Run) -> None:
         super().__init__(sample)
-        self._settings, self._rng = settings, Random(seed)
-        chosen, offset = subsample(sample.target, _MOST_ROWS, seed)
-        self._rows, drawn = (
-            by_class(sample.inputs, sample.target.cases, chosen),
-            sample.target[chosen],
-        )
+        self._settings, self._rng = settings, Random(run.seed)
+        chosen, offset = subsample(sample.target, _MOST_ROWS, run.seed)
+        self._rows = by_class(sample.inputs, sample.target.cases, chosen, run.threads)
+        drawn = sample.target[chosen]
         # A drawn non-case stands for `_scale` rows, and a case for exp(offset) times as many.
         self._scale = sample.target.n_non_cases / max(drawn.n_non_cases, 1)
         self._cost_ratio = cost_ratio = cost_ratio * math.exp(offset)
