@@ -203,3 +203,10 @@ def test_a_column_for_one_ethnic_group_is_in_no_rule():
     }
     assert "rule" in kinds["ward"]
     assert not kinds["race_Asian"] & {"rule", "interaction"}
+
+
+def test_a_table_that_is_large_enough_for_threads_gives_one_formula_on_any_number():
+    table = evorisk.simulate(5_000, seed=100)
+    X, y = table.drop("Class"), table["Class"]
+    one, three = (FormulaClassifier(random_state=0, n_jobs=n).fit(X, y) for n in (1, 3))
+    assert one.formulas_ == three.formulas_
