@@ -24,7 +24,8 @@ def commands(page):
     blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
     lines = "".join(blocks).replace("\\\n", " ").splitlines()
     found = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("evorisk ")]
-    return [arguments for arguments in found if "--cluster" not in arguments]  # test_jobs has that
+    # A cluster and the app have tests of their own.
+    return [arguments for arguments in found if not {"--cluster", "app"} & set(arguments)]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_a_pages_commands_run_in_order(cli, page):
     labs |= {"assay": ["glucose", "hba1c", "hba1c"], "result": [5.2, 5.9, 6.6]}
     pl.DataFrame(labs | {"unit": ["mmol/L", "%", "%"]}).write_csv("labs.csv")
     Path("people.xlsx").write_bytes(to_xlsx(pl.DataFrame({"patient": ["A"], "age": [50]})))
-    if not any(arguments[0] in ("fit", "demo") for arguments in commands(page)[:2]):
+    if not any(arguments[0] in ("fit", "demo", "simulate") for arguments in commands(page)[:2]):
         evorisk.fit("exams.xlsx", target="diabetes", folds=0, out="run")
     for command, *arguments in commands(page):
         quicker = QUICKER.get(command, [])

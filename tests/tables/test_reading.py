@@ -201,7 +201,7 @@ def test_a_large_file_may_have_no_column_of_numbers(tmp_path):
 def test_a_semicolon_inside_quotes_on_every_line_is_no_separator(tmp_path):
     path = tmp_path / "exams.csv"
     path.write_text('age,"drugs; doses"\n' + '50,"a; b"\n61,"c; d"\n' * 3)
-    assert read_table(path).head(2).to_dicts() == [
+    assert evorisk.read_table(path).head(2).to_dicts() == [
         {"age": 50, "drugs; doses": "a; b"},
         {"age": 61, "drugs; doses": "c; d"},
     ]
