@@ -21,10 +21,10 @@ from evorisk.runtime.run import Run
 
 UNITS, _MOST_INPUTS = 128, 200
 _SHARES = (np.arange(64) + 0.5) / 64  # of the rows, below each quantile
-_EPOCHS, _BATCH, _FEWEST_STEPS, _WARM_UP = 12, 256, 40, 20
-_RATE, _DECAY = 0.006, 0.1
-_DROPOUT, _LASSO = 0.2, 0.12
-_NOISE, _NOISE_RANGE = 36.0, (0.25, 1.2)  # Its spread is the first over the root of the rows.
+_EPOCHS, _BATCH, _FEWEST_STEPS, _WARM_UP = 24, 256, 80, 20
+_RATE, _DECAY = 0.003, 0.1
+_DROPOUT, _LASSO = 0.2, 0.16
+_NOISE, _NOISE_RANGE = 36.0, (0.3, 1.2)  # Its spread is the first over the root of the rows.
 _DRAWN = 2_048  # rows of noise and of dropout, from which each batch takes a span
 _MOMENTUM, _MEMORY = 0.9, 0.99  # Adam's, of the gradient and of its square
 
