@@ -90,14 +90,34 @@ def test_clearing_a_measurement_undoes_the_match(table, tmp_path):
         ("column,codes\nSex,male", "write the codes as in"),
         ("column,measurement\nSex,sx", 'no measurement "sx"'),
         ("column,measurement,unit\nWaistline,waist,kg", 'its units are "cm"'),
-        ("column,measurement,unit\nWaistline,waist,m", "not ones that a person can have"),
-        ("column,unit\nWaistline,m", "not ones that a person can have"),
+        ("column,measurement,unit\nWaistline,waist,m", "in m, but its values fit cm"),
+        ("column,unit\nWaistline,m", "in m, but its values fit cm"),
+        ("column,measurement,unit\nWaistline,potassium,mmol/L", "not ones that a person can have"),
         ("column,use\nSex,perhaps", "must be yes, no or blank"),
     ],
 )
 def test_a_faulty_dictionary_is_refused_by_its_row(table, tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         evorisk.audit(table, dictionary=written(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("header", "ends", "row", "message"),
+    [
+        ("Glucose (mmol/L)", (3.1, 7.6), "glucose,mg/dL", "in mg/dL, but its values fit mmol/L"),
+        ("Glucose (mg/dL)", (3.1, 7.6), "glucose,", "in mg/dL, but its values fit mmol/L"),
+        ("X1", (58, 75), "height,cm", "in cm, but its values fit in"),
+        ("Glucose", (3.1, 7.6), "glucose,mmol/L", None),
+        ("Bilirubin", (5, 13), "bilirubin,mg/dL", None),  # jaundice, though it is health in µmol/L
+    ],
+)
+def test_a_unit_that_the_values_belie_stops_the_audit(tmp_path, header, ends, row, message):
+    values = np.random.default_rng(0).uniform(*ends, 200).round(1)
+    table = pl.DataFrame({header: values})
+    path = written(tmp_path, f"column,measurement,unit\n{header},{row}")
+    stops = evorisk.audit(table, dictionary=path).leaks
+    assert [message in stop.message for stop in stops] == ([True] if message else [])
+    assert not evorisk.audit(table, dictionary=path, keep=[header]).leaks
 
 
 def test_the_audit_replaces_no_file_unasked_and_never_its_dictionary(cli, table):

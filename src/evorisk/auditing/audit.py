@@ -10,7 +10,7 @@ from evorisk.arrays import Flags
 from evorisk.auditing.findings import Finding
 from evorisk.auditing.grouping import Grouping
 from evorisk.auditing.leaks import LeakTest
-from evorisk.auditing.measurements import evidence, measurement_findings
+from evorisk.auditing.measurements import evidence, measurement_findings, wrong_unit
 from evorisk.auditing.suspect_values import suspect_values
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
@@ -107,6 +107,7 @@ def audit_table(
             blanks = int(reading.blank.sum())
             findings += _found_codes(column, hints)
             findings += measurement_findings(column, series, hints)
+            findings += wrong_unit(column, reading, hints)
             findings += suspect_values(column, reading, series)
             findings += leak_test.findings(name, reading) if leak_test else ()
         else:

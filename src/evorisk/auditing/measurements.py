@@ -7,10 +7,12 @@ import numpy as np
 import polars as pl
 
 from evorisk.auditing.findings import Finding, counted_cells
-from evorisk.columns.column import Column
+from evorisk.columns.column import FEWEST, Column
 from evorisk.columns.hints import Hints
 from evorisk.columns.measurements.header_codes import split_codes
-from evorisk.columns.reading import in_one_unit, in_range, read_cells
+from evorisk.columns.measurements.recognition import likelier_units
+from evorisk.columns.ordering import in_order
+from evorisk.columns.reading import Reading, in_one_unit, in_range, read_cells
 from evorisk.errors import Option, listed
 from evorisk.tables.spelling import spelled
 
@@ -48,6 +50,27 @@ def measurement_findings(column: Column, series: pl.Series, hints: Hints) -> Ite
         yield Finding.of("warning", "header codes", (column.name,), parts)
     if column.measurement and column.measurement.units:
         yield from _unusable_values(column, series, hints)
+
+
+def wrong_unit(column: Column, reading: Reading, hints: Hints) -> Iterator[Finding]:
+    """A measurement that the dictionary names is believed, so its unit is still to be checked."""
+    if not (hints.description(column.name).measurement and column.measurement):
+        return
+    if (own := column.known_unit) is None:
+        return
+    bare = in_order(reading.values[0][~reading.has_unit])
+    if len(bare) >= FEWEST and (
+        others := likelier_units(column.measurement, column.name, own, bare)
+    ):
+        parts = (
+            f'"{column.name}" is said to be in {own.name}, but its values fit '
+            f"{' or '.join(other.name for other in others)}. Correct its unit in the ",
+            Option("dictionary"),
+            f". If {own.name} is right, pass ",
+            Option("keep", [column.name]),
+            ".",
+        )
+        yield Finding.of("stop", "unit", (column.name,), parts)
 
 
 def _unusable_values(column: Column, series: pl.Series, hints: Hints) -> Iterator[Finding]:

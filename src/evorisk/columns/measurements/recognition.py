@@ -61,7 +61,7 @@ def recognised(column: Column, series: pl.Series, hints: Hints) -> Column:
     if claimed and not options:
         raise InputError(
             f'By the dictionary, "{column.name}" is {claimed[0].key}'
-            f"{_fault(column, claimed[0])}. Correct its row.",
+            f"{_fault(column, series, claimed[0])}. Correct its row.",
             column=column.name,
         )
     return options[0] if len(options) == 1 else column
@@ -72,12 +72,16 @@ def _states_unit(given: Description, match: Match) -> bool:
     return is_told and match.measurement.unit(given.unit) is not None
 
 
-def _fault(column: Column, measurement: Measurement) -> str:
+def _fault(column: Column, series: pl.Series, measurement: Measurement) -> str:
     if column.kind != "number" or not measurement.units:
         return f", but it is read as a {column.kind}"
     if column.unit and not measurement.unit(column.unit):
         return f" in {column.unit}, but its units are {listed(u.name for u in measurement.units)}"
     unit = f" in {column.unit}" if column.unit else ""
+    values = _measured(read_cells(column, kinds.sample(series)).values[0], measurement)
+    own = measurement.unit(column.unit)
+    if own and (others := likelier_units(measurement, column.name, own, values)):
+        return f"{unit}, but its values fit {' or '.join(other.name for other in others)}"
     return f"{unit}, but its values are not ones that a person can have"
 
 
@@ -170,9 +174,7 @@ def as_number(column: Column, series: pl.Series, match: Match, hints: Hints) -> 
         return known
     if source == "values":
         return known if _mostly_within(everyone, measurement.ordinary) else None
-    is_other = bool(fitting) and not any(map(unit.is_near, fitting))
-    middle = float(bare[len(bare) // 2])
-    return None if is_other and not measurement.may_be_median(middle, unit) else known
+    return None if likelier_units(measurement, column.name, unit, bare) else known
 
 
 def units_that_fit(measurement: Measurement, header: str, ordered: Floats) -> list[Unit]:
@@ -182,6 +184,14 @@ def units_that_fit(measurement: Measurement, header: str, ordered: Floats) -> li
     middle, (low, high) = float(ordered[len(ordered) // 2]), measurement.median
     first = measurement.units[0]
     return [u for u in measurement.likely_units(header) if low <= u.convert(middle, first) <= high]
+
+
+def likelier_units(measurement: Measurement, header: str, own: Unit, ordered: Floats) -> list[Unit]:
+    """List the units that fit, if in `own` not even the very sick would have these values."""
+    fitting = units_that_fit(measurement, header, ordered)
+    if not fitting or any(map(own.is_near, fitting)):
+        return []
+    return [] if measurement.may_be_median(float(ordered[len(ordered) // 2]), own) else fitting
 
 
 def _larger_heap(measurement: Measurement, header: str, ordered: Floats) -> Unit | None:
