@@ -4,7 +4,7 @@ import pytest
 
 import evorisk
 from evorisk import InputError
-from evorisk.auditing.audit import rows_needed
+from evorisk.auditing.sample_size import rows_needed
 
 RNG = np.random.default_rng(0)
 ILL = RNG.random(1_000) < 0.2

@@ -1,16 +1,15 @@
 """How each column is read, and what would mislead a model."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from evorisk.arrays import Flags
 from evorisk.auditing.findings import Finding
 from evorisk.auditing.grouping import Grouping
 from evorisk.auditing.leaks import LeakTest
 from evorisk.auditing.measurements import evidence, measurement_findings, wrong_unit
+from evorisk.auditing.sample_size import too_few_cases
 from evorisk.auditing.suspect_values import suspect_values
 from evorisk.columns.cells import scale_order
 from evorisk.columns.column import Column, Kind
@@ -24,9 +23,6 @@ from evorisk.tables.layout import Sheet
 from evorisk.tables.spelling import spelled_ranges
 
 _LEVELS = ("stop", "warning", "note")
-_SHRINKAGE = 0.9
-_ASSUMED_FIT = 0.15  # Nagelkerke's R-squared, the cautious choice where none is known
-_MARGIN = 0.05
 _LEFT_OUT = {
     "constant": "Left out as constant, or nearly so: {}.",
     "date": "Left out, since a date is no predictor by itself: {}.",
@@ -118,7 +114,7 @@ def audit_table(
         why = evidence(column, hints)
         notes.append(ColumnNote(name, column.kind, blanks, detail, key, column.unit, why))
     if labels:
-        findings += _too_few(columns, labels.known_cases)
+        findings += too_few_cases(columns, labels.known_cases)
     findings = [_answered(finding, hints.keep) for finding in findings]
     findings.sort(key=lambda finding: _LEVELS.index(finding.level))
     audit = Audit(table.height, tuple(notes), tuple(findings), labels.outcome if labels else None)
@@ -219,32 +215,3 @@ def _repeats(grouping: Grouping) -> Iterator[Finding]:
             yield Finding("warning", "duplicates", (), message)
         else:
             yield Finding("note", "duplicates", (), f"{count}, not far more than chance gives.")
-
-
-def _too_few(columns: tuple[Column, ...], cases: Flags) -> Iterator[Finding]:
-    parameters = sum(
-        len(column.quantities) + len(column.levels) - (column.fill_level is not None)
-        for column in columns
-    )
-    if (needed := rows_needed(parameters, float(cases.mean()))) > len(cases):
-        parts = (
-            f"There are too few cases for {parameters} candidate inputs: Riley's criteria ask for "
-            f"{needed:,} rows with {round(needed * cases.mean()):,} cases, and a search needs "
-            "more. Narrow the columns with ",
-            Option("use"),
-            ".",
-        )
-        yield Finding.of("warning", "sample size", (), parts)
-
-
-def rows_needed(parameters: int, prevalence: float) -> int:
-    """Return the rows for at most 10% shrinkage, and an overall risk known to within 0.05.
-
-    These are the criteria of Riley and others (2019). At the assumed fit, their criterion on
-    optimism always asks for less than that on shrinkage.
-    """
-    log_likelihood = prevalence * math.log(prevalence) + (1 - prevalence) * math.log1p(-prevalence)
-    cox_snell = _ASSUMED_FIT * (1 - math.exp(2 * log_likelihood))
-    for_shrinkage = parameters / ((_SHRINKAGE - 1) * math.log(1 - cox_snell / _SHRINKAGE))
-    for_overall_risk = (1.96 / _MARGIN) ** 2 * prevalence * (1 - prevalence)
-    return math.ceil(max(for_shrinkage, for_overall_risk))

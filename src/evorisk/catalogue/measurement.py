@@ -108,10 +108,13 @@ class Measurement:
 
     def level(self, word: str) -> str | None:
         """Return the key of the level that `word` spells."""
-        text = folded(word).replace("_", " ").replace("-", " ").strip(". ") or word.strip()
+        text = _plain(word) or word.strip()
         return next((level.key for level in self.levels if text in level.spellings), None)
 
 
 def level_named(key: str, *spellings: str) -> Level:
-    texts = (folded(text).replace("_", " ").replace("-", " ") for text in (key, *spellings))
-    return Level(key, tuple(dict.fromkeys(text.strip(". ") or "-" for text in texts)))
+    return Level(key, tuple(dict.fromkeys(_plain(text) or "-" for text in (key, *spellings))))
+
+
+def _plain(word: str) -> str:
+    return folded(word).replace("_", " ").replace("-", " ").strip(". ")

@@ -8,7 +8,7 @@ import polars as pl
 
 from evorisk.arrays import Bytes, Flags, Floats, Integers
 from evorisk.cohorts.masking import are_nested, hidden, is_small
-from evorisk.cohorts.strata import Strata
+from evorisk.cohorts.strata import MOST_UNBANDED, Strata
 from evorisk.columns.cells import grade_names
 from evorisk.columns.column import FEWEST, Column, Quantity
 from evorisk.columns.encoding import UNKNOWN, level_codes, measured
@@ -18,7 +18,6 @@ from evorisk.tables.spelling import spelled
 
 MOST_COLUMNS = 100
 _MOST_CODES = 5  # distinct numbers, up to which each is counted
-_MOST_CODED = 12  # distinct numbers, up to which each can be a subgroup
 BLANK, RARE_WORDS, _MEASURED = "(blank)", "(rare words)", "(measured)"
 
 Pair = tuple[int, int]  # non-cases and cases
@@ -160,7 +159,7 @@ def _measurement(
 ) -> Measurement:
     sides = [values[side & np.isfinite(values)] for side in (~cases, cases)]
     quartiles = [_quartiles(side, column.parts(place)) for place, side in enumerate(sides)]
-    coded = len(np.unique(np.concatenate(sides))) <= _MOST_CODED
+    coded = len(np.unique(np.concatenate(sides))) <= MOST_UNBANDED
     if None in quartiles:
         return Measurement(quantity.name, quartiles, None, coded)
     sides = [side.clip(*quantity.clamp) for side in sides]

@@ -18,7 +18,7 @@ from evorisk.errors import InputError
 from evorisk.tables.spelling import spelled
 
 MOST_STRATA = 50
-_MOST_CODES = 12  # distinct numbers, above which a subgroup is a band
+MOST_UNBANDED = 12  # distinct numbers, above which a subgroup is a band
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _years(table: pl.DataFrame, column: Column, hints: Hints, ages: bool) -> tup
 def _numbered(values: Floats, column: Column, banded: bool) -> tuple[list[str], Integers]:
     """Name each number or band of numbers, and give each row's place among those."""
     distinct = np.unique(values[~np.isnan(values)])
-    if not banded or len(distinct) <= _MOST_CODES:
+    if not banded or len(distinct) <= MOST_UNBANDED:
         names = grade_names(column.scale) | {np.inf: "TNTC"}
         return [names.get(v) or spelled(v) for v in distinct.tolist()], distinct.searchsorted(
             values

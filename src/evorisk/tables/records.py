@@ -1,14 +1,14 @@
 """Reads a small table that a user fills in by hand, under fixed headings."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
+
+import polars as pl
 
 from evorisk.errors import InputError, Option, listed
 from evorisk.tables.reading import read_table
 from evorisk.tables.spelling import find_column, is_misspelt, spelled, tidy
-
-_GUARD = re.compile(r"^'(?=\s*[-+=@])")  # which keeps a spreadsheet from running a cell
+from evorisk.tables.writing import unguarded
 
 
 def read_records(path: Path, headings: Sequence[str], option: Option) -> list[dict[str, str]]:
@@ -24,7 +24,8 @@ def read_records(path: Path, headings: Sequence[str], option: Option) -> list[di
             f': {path} must have the heading "{headings[0]}", and any of '
             f"{listed(headings[1:], 20)}{rest}.",
         )
-    return [
-        {h: _GUARD.sub("", tidy(spelled(row[name]))) for name, h in found.items() if h}
-        for row in table.iter_rows(named=True)
-    ]
+    return pl.DataFrame({h: _texts(table[name]) for name, h in found.items() if h}).to_dicts()
+
+
+def _texts(cells: pl.Series) -> pl.Series:
+    return unguarded(pl.Series([tidy(spelled(cell)) for cell in cells]))

@@ -38,8 +38,7 @@ def days_of(series: pl.Series) -> pl.Series:
     """Read dates in any spelling. Each distinct one is read once."""
     if series.dtype.is_temporal():
         return series.cast(pl.Date).alias(VISIT)
-    distinct = series.unique().drop_nulls()
-    (column,) = with_day_order(distinct.to_frame(), Column(series.name, "date"))
+    column, distinct = _distinct_dates(series)
     try:
         reading = _read(column, distinct)
     except InputError as error:
@@ -98,12 +97,18 @@ def _latest_days(series: pl.Series) -> pl.Series:
     """Words are passed over. Where either the day or the month may come first, take the later."""
     if series.dtype.is_temporal():
         return series.cast(pl.Date)
-    distinct = series.unique().drop_nulls()
-    (column,) = with_day_order(distinct.to_frame(), Column(series.name, "date"))
+    column, distinct = _distinct_dates(series)
     orders = (True, False) if column.day_first is None else (column.day_first,)
     readings = [_days(_read(replace(column, day_first=order), distinct)) for order in orders]
     days = pl.select(pl.max_horizontal(readings[0].alias("a"), readings[-1].alias("b"))).to_series()
     return series.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
+
+
+def _distinct_dates(series: pl.Series) -> tuple[Column, pl.Series]:
+    """Return how to read the dates, and each of them once."""
+    distinct = series.unique().drop_nulls()
+    (column,) = with_day_order(distinct.to_frame(), Column(series.name, "date"))
+    return column, distinct
 
 
 def _read(column: Column, cells: pl.Series) -> Reading:

@@ -8,11 +8,10 @@ is extreme in every unit is a true extreme.
 
 import math
 
-import numpy as np
-
 from evorisk.arrays import Floats
 from evorisk.catalogue.measurement import Range
 from evorisk.columns.column import FEWEST, Column, UnitRange
+from evorisk.columns.ordering import in_order
 from evorisk.columns.rounding import readable, significant
 
 _MARGIN = 0.05
@@ -27,8 +26,7 @@ def doubtful_ranges(column: Column, values: Floats) -> tuple[UnitRange, ...]:
     others = [unit for unit in measurement.likely_units(column.name) if not unit.is_near(own)]
     if not others or quantity.clamp[0] == quantity.clamp[1]:
         return ()
-    some = values[:: len(values) // _SAMPLE + 1]
-    if len(ordered := np.sort(some[np.isfinite(some)])) < 2 * FEWEST:
+    if len(ordered := in_order(values[:: len(values) // _SAMPLE + 1])) < 2 * FEWEST:
         return ()
     usual, common = _usual(ordered), _middle(ordered, _UNCOMMON)
     highest = max(quantity.clamp[1], measurement.in_unit(measurement.ordinary, own)[1])

@@ -21,6 +21,7 @@ from evorisk.columns.column import FEWEST, Column, UnitSource
 from evorisk.columns.hints import Description, Hints
 from evorisk.columns.measurements import mixtures
 from evorisk.columns.measurements.header_codes import split_codes
+from evorisk.columns.ordering import in_order
 from evorisk.columns.reading import key, read_cells
 from evorisk.errors import InputError, listed
 
@@ -204,7 +205,7 @@ def _larger_heap(measurement: Measurement, header: str, ordered: Floats) -> Unit
 
 def _measured(values: Floats, measurement: Measurement) -> Floats:
     """Sort the values, without those that may only stand for "missing"."""
-    ordered = np.sort(values[np.isfinite(values)])
+    ordered = in_order(values)
     if measurement.possible[0] > 0:
         ordered = ordered[ordered > 0]
     while len(ordered) and ordered[0] < ordered[-1] and is_high_code(float(ordered[-1])):
