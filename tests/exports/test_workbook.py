@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
+from openpyxl.formula.translate import Translator
 from python_calamine import CalamineWorkbook
 
 import evorisk
@@ -169,3 +170,20 @@ def test_levels_are_text_in_drop_down_lists(trials):
     ]
     ward = next(column for column in model.columns_ if column.name.startswith("ward"))
     assert [(level, "s") for level in ward.levels] in lists
+
+
+@pytest.mark.parametrize("rows", [3, 4, 5, 17])
+def test_each_row_has_the_first_rows_formulas_as_if_filled_down(shares, rows):
+    book = openpyxl.load_workbook(io.BytesIO(evorisk.export(shares.model, "excel", rows=rows)))
+    facts = len(shares.model.required_columns_)
+    for columns in (
+        book["Table"].iter_cols(max_col=3, min_row=2, max_row=rows + 1),
+        book["TableSteps"].iter_cols(min_col=facts + 1, min_row=2),
+    ):
+        for first, *others in columns:
+            filled = Translator(first.value, first.coordinate).translate_formula
+            assert len(others) == rows - 1
+            assert [(cell.value, cell.style_id) for cell in others] == [
+                (filled(cell.coordinate), first.style_id) for cell in others
+            ]
+    assert book["Table"].cell(rows + 2, 1).value.startswith("The formulas end here")

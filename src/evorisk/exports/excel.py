@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 from evorisk.errors import InputError
 from evorisk.exports.excel_entries import UNSURE, entry, hundredths, may_be_percent
 from evorisk.exports.excel_formulas import EXCEL
+from evorisk.exports.excel_rows import ROW, filled_down, write_column, write_formula
 from evorisk.exports.fields import NO_DEVICE, Field, header
 from evorisk.exports.formats import ExportOptions
 from evorisk.exports.nesting import shallow
@@ -34,7 +35,8 @@ def write(recipe: Recipe, options: ExportOptions) -> bytes:
         book.write_patient()
         book.write_table(options.rows)
         book.write_about()
-    return buffer.getvalue()
+    table = map(workbook.get_worksheet_by_name, ("Table", "TableSteps"))
+    return filled_down(buffer.getvalue(), table, options.rows)
 
 
 class _Book:
@@ -84,7 +86,7 @@ class _Book:
         large = style(bold=True, font_size=13, font_color=_BLUE, align="left", num_format="0.0%")
         for row, (name, formula, note) in enumerate(answers, start=2):
             sheet.write_string(row, 0, name, style(bold=True))
-            _write(sheet, row, 1, formula, large)
+            write_formula(sheet, row, 1, formula, large)
             sheet.write(row, 2, note, style(font_color=_GREY, indent=1))
             sheet.set_row(row, 19)
         self._mark_just_above(sheet, "B3")
@@ -142,7 +144,7 @@ class _Book:
             columns.append(f"INDEX({_PASTED},0,{position})")
             # A heading with nothing below it or to its right is left over from before the paste.
             onward = f"INDEX({_PASTED},2,{position}):INDEX({_PASTED},{rows + 1},COLUMNS({_PASTED}))"
-            _write(steps, 1, place, f"IFERROR(SIGN(COUNTA({onward})),0)")
+            write_formula(steps, 1, place, f"IFERROR(SIGN(COUNTA({onward})),0)")
             self._write_repeat(place, tests[1], position)
         self._write_steps("TableSteps", cells, columns, rows)
 
@@ -157,8 +159,7 @@ class _Book:
             answer = "INDEX(TableSteps!{0}:{0},ROW())".format(self._letters[step.name])
             if step.name == "status":
                 answer = self._status(answer, "TableSteps", "ROW()")
-            for row in range(1, rows + 1):
-                _write(sheet, row, column, f'IF({empty},"",IF({unsound},{fault},{answer}))')
+            write_column(sheet, column, f'IF({empty},"",IF({unsound},{fault},{answer}))', rows)
         end = "The formulas end here. For more rows, export again with --rows."
         sheet.write_string(rows + 1, 0, end, self._style(bold=True, font_color=_RED))
         for column, (width, number) in enumerate(((9, "0.0%"), (10, "0"), (24, "General"))):
@@ -229,21 +230,21 @@ class _Book:
             if (place := row - _FIRST_FIELD) in self._numbers:
                 is_unsure = f'PatientSteps!{self._entry_letter(place)}2="{UNSURE}"'
                 formula = f"IF({is_unsure},{self._listed((_ASKED,))},{formula})"
-            _write(sheet, row, 3, formula, style(font_color="#9a4f0c"))
+            write_formula(sheet, row, 3, formula, style(font_color="#9a4f0c"))
 
     def _write_steps(self, name: str, cells: list[str], columns: list[str], rows: int) -> None:
         """`cells` and `columns` spell each field's cell in one row, and its cells in them all."""
         sheet, count = self._sheets[name], len(cells)
-        entries = {place: f"{self._entry_letter(place)}\0" for place in self._numbers}
+        entries = {place: f"{self._entry_letter(place)}{ROW}" for place in self._numbers}
         for place, column in self._numbers.items():
             if may_be_percent(column):
-                _write(sheet, 3, place, f"IFERROR({hundredths(column, columns[place])},0)")
+                write_formula(sheet, 3, place, f"IFERROR({hundredths(column, columns[place])},0)")
             formula = entry(column, cells[place], f"${xl_col_to_name(place)}$4")
             _fill(sheet, count + place, column.name, f'IFERROR({formula},"")', rows)
         language = replace(
             EXCEL,
             cell=lambda place: entries.get(place, cells[place]),
-            step=lambda step: f"{self._letters[step.name]}\0",
+            step=lambda step: f"{self._letters[step.name]}{ROW}",
             words=lambda words: self._listed(words.texts),
         )
         for place, step in enumerate(self._steps, start=2 * count):
@@ -282,14 +283,7 @@ class _Book:
 
 
 def _fill(sheet: Any, column: int, heading: str, formula: str, rows: int) -> None:
-    """Write a column of one formula, in which a null character stands for the row's number."""
-    if len(formula.replace("\0", str(rows + 1))) >= _LONGEST or column >= sheet.xls_colmax:
+    if len(formula.replace(ROW, str(rows + 1))) >= _LONGEST or column >= sheet.xls_colmax:
         raise InputError("This model is too large for Excel's formulas. Fit a smaller one.")
     write_text(sheet, 0, column, heading)
-    for row in range(1, rows + 1):
-        _write(sheet, row, column, formula.replace("\0", str(row + 1)))
-
-
-def _write(sheet: Any, row: int, column: int, formula: str, style: Any = None) -> None:
-    """With no stored result a spreadsheet must calculate, and a preview shows no false 0."""
-    sheet.write_formula(row, column, f"={formula}", style, "")
+    write_column(sheet, column, formula, rows)
