@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+from copy import copy
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -116,3 +118,18 @@ def test_the_command_writes_or_prints_and_refuses_what_it_cannot_do(cli, model, 
     ):
         run = cli("export", *arguments)
         assert (run.code, message in run.err) == (2, True), arguments
+
+
+def test_a_model_of_very_many_terms_is_exported(trials):
+    model, rows, _ = trials["formula15"]
+    formula, long = model.formulas_[-1], copy(model)
+    terms = tuple(replace(term, weight=term.weight / 12) for term in formula.terms) * 12
+    long._adopt((replace(formula, terms=terms),))
+    assert len(terms) > 600
+    module = {}
+    exec(evorisk.export(long, "python"), module)
+    answers = (module["assess"](patient).values() for patient in rows.head(40).to_dicts())
+    trials["formula15"].check(answers, slice(40))
+    for language in ("r", "sql", "html"):
+        assert f"term_{len(terms)}" in evorisk.export(long, language)
+    assert evorisk.export(long, "excel", rows=1).startswith(b"PK")

@@ -1,8 +1,7 @@
 """A whole model as steps: from raw cells to a risk, a decision and a status."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -42,6 +41,7 @@ from evorisk.prediction.statuses import (
 )
 
 _MOST_SCORE = 700.0  # Some languages raise an error where exp overflows or underflows.
+_MOST_SUMMANDS = 100  # in one step
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def recipe_of(model: RiskModel[Any], additive: AdditiveModel) -> Recipe:
         Step(f"term_{number}", expression_of(term.program, inputs))
         for number, term in enumerate(additive.terms, start=1)
     ]
-    score = Step("score", _sum(additive.intercept, [t.weight for t in additive.terms], terms))
+    score = _sum("score", additive.intercept, [t.weight for t in additive.terms], terms)
     estimate = Step("estimate", _risk(additive.link, score))
     status = Step("status", _status(model, reads))
     scored = Step("scored", call("among", status, Words((Status.OK.value,))))
@@ -153,13 +153,15 @@ def expression_of(program: Program, inputs: Mapping[int, Expression]) -> Express
     return fold(program, inputs.__getitem__, float, operation)
 
 
-def _sum(start: Expression, weights: Sequence[float], terms: Sequence[Expression]) -> Expression:
-    def added(total: Expression, pair: tuple[float, Expression]) -> Expression:
-        weight, term = pair
+def _sum(name: str, start: float, weights: Iterable[float], terms: Iterable[Expression]) -> Step:
+    """Add from left to right, with subtotals, since each term nests the sum one level deeper."""
+    total: Expression = start
+    for place, (weight, term) in enumerate(zip(weights, terms, strict=True)):
+        if place and place % _MOST_SUMMANDS == 0:
+            total = Step(f"{name}_to_{place}", total)
         scaled = term if abs(weight) == 1 else call(Op.MULTIPLY, float(abs(weight)), term)
-        return call(Op.SUBTRACT if weight < 0 else Op.ADD, total, scaled)
-
-    return reduce(added, zip(weights, terms, strict=True), start)
+        total = call(Op.SUBTRACT if weight < 0 else Op.ADD, total, scaled)
+    return Step(name, total)
 
 
 def _risk(link: Logit | Hazard | Calibration | PointTable, score: Step) -> Expression:
@@ -209,7 +211,7 @@ def _is_alarming(model: RiskModel[Any], reads: dict[str, Read]) -> Expression:
 def _is_lacking(model: RiskModel[Any], reads: dict[str, Read]) -> Expression:
     def blank_total(name: str, weights: dict[str, float]) -> Step:
         blanks = [indicator(reads[column].blank) for column in weights]
-        return Step(name, _sum(0.0, list(weights.values()), blanks))
+        return _sum(name, 0.0, weights.values(), blanks)
 
     if not reads:
         return False
