@@ -29,6 +29,7 @@ def test_the_report_is_at_the_horizon(run, centre):
         (folder / "report.html").read_text(),
         json.loads((folder / "results.json").read_text()),
     )
+    assert "Intervals for the hazard ratios" in page
     for words in ("ill within 5 years", "Hazard ratio", "Harrell", "spline Cox", "at risk"):
         assert words in page
     assert record["prevalence"] == pytest.approx(centre(3_000, 0, deaths=0).risks.mean(), rel=0.1)

@@ -13,6 +13,13 @@ from evorisk.validation.procedure import INNER_FOLDS
 from evorisk.validation.recalibration import FOLDS
 from evorisk.validation.results import Results
 
+_RATIO_INTERVALS = {
+    "bootstrap": (
+        "come from the spread of those refits, each projected onto the formula's own terms"
+    ),
+    "naive": "are naive, in that they take the terms as given",
+}
+
 
 def methods_blocks(results: Results) -> Iterator[Block]:
     parts = (_data, _model, _threshold, _validation, _further, _software)
@@ -102,13 +109,8 @@ def _further(results: Results) -> Iterator[str]:
             f"Stability was assessed by refitting on {stability.refits:,} bootstrap samples of "
             "patients, stratified by outcome."
         )
-    if results.effects and results.effects.intervals == "bootstrap":
-        yield (
-            "Intervals for the odds ratios come from the spread of those refits, each projected "
-            "onto the formula's own terms."
-        )
-    elif results.effects and results.effects.intervals:
-        yield "Intervals for the odds ratios are naive, in that they take the terms as given."
+    if (effects := results.effects) and effects.intervals:
+        yield f"Intervals for the {effects.ratio.lower()}s {_RATIO_INTERVALS[effects.intervals]}."
     if results.validation and (scores := results.validation.against.values()):
         yield (
             f"The model was compared with {quoted(score.title for score in scores)}, recalibrated "

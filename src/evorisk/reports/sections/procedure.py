@@ -126,7 +126,8 @@ def _hardly_varies(quantity: Quantity) -> bool:
 def _formula(model: Any) -> Iterator[str]:
     facts = model.provenance_
     if any(term.kind == "free" for term in model.additive_.terms):
-        yield "Genetic programming evolved the terms of a logistic model."
+        kind = "Cox" if isinstance(model.link_, Hazard) else "logistic"
+        yield f"Genetic programming evolved the terms of a {kind} model."
     else:
         yield (
             "The formula was built stepwise, under a complexity penalty, with one line, "
