@@ -132,6 +132,12 @@ def _paragraphs(model: RiskModel[Any]) -> Iterator[str]:
         yield f"{place}. {quoted(field.name)}{title}: {field.form}{limits}{codes}{blank}."
 
 
+def cell_text(column: Column, values: Iterable[float]) -> str:
+    """Write a value for each of a column's quantities as one cell, such as 120/80 or trace."""
+    grades = grade_names(column.scale)
+    return "/".join(grades.get(value) or spelled(value) for value in values)
+
+
 def quoted(text: str) -> str:
     return printable(json.dumps(text, ensure_ascii=False))
 
@@ -144,15 +150,13 @@ def printable(text: str) -> str:
 
 def _field(column: Column, blank_counts: bool, weight_doubts: Iterable[UnitRange]) -> Field:
     grades = grade_names(column.scale)
-    fills = [grades.get(q.fill) or spelled(q.fill) for q in column.quantities]
-    fill = "/".join(fills) or column.fill_level or ""
+    fill = cell_text(column, (q.fill for q in column.quantities)) or column.fill_level or ""
     usual = spelled_ranges(quantity.clamp for quantity in column.quantities)
     accepted = spelled_ranges(quantity.accepted for quantity in column.quantities)
     if column.unit:
         usual, accepted = (f"{text} {printable(column.unit)}" for text in (usual, accepted))
     lowest, highest = (
-        "/".join(grades.get(q.clamp[end]) or spelled(q.clamp[end]) for q in column.quantities)
-        for end in (0, 1)
+        cell_text(column, (q.clamp[end] for q in column.quantities)) for end in (0, 1)
     )
     if column.kind == "pressure":
         lowest, highest = f"at least {lowest}", f"at most {highest}"

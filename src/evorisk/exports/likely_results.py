@@ -15,6 +15,7 @@ from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, Quantity, all_inputs
 from evorisk.columns.reading import key
 from evorisk.columns.rounding import significant
+from evorisk.exports.fields import cell_text
 from evorisk.exports.form import NO_LEVEL, two_values
 from evorisk.exports.recipe import Recipe
 from evorisk.expressions.operators import Op
@@ -32,8 +33,7 @@ _STEPS = (0.2, 0.45, 0.7)  # of the way from the median to each end
 def usual_result(column: Column) -> str:
     if column.kind == "category":
         return key(column.fill_level or "")
-    grades = grade_names(column.scale)
-    return "/".join(grades.get(q.fill) or spelled(q.fill) for q in column.quantities)
+    return cell_text(column, (quantity.fill for quantity in column.quantities))
 
 
 def likely_results(column: Column, recipe: Recipe) -> Results:

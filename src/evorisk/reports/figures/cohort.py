@@ -8,7 +8,7 @@ from evorisk.reports.disclosure import published
 from evorisk.reports.figures.canvas import GUIDE, MODEL, listing, literal, shortened
 from evorisk.validation.results import Results
 
-MOST_SHIFTS = 25
+_MOST_SHIFTS = 25
 _MOST_NAMED_TWICE = 36
 
 
@@ -22,7 +22,7 @@ def shifts(results: Results) -> Figure:
     if (transfer := published(results).transfer) is None:
         raise InputError("This plot needs the results of evaluate.")
     known = {s.name: s.difference for s in transfer.shifts if s.difference is not None}
-    names = sorted(known, key=lambda name: -abs(known[name]))[:MOST_SHIFTS]
+    names = sorted(known, key=lambda name: -abs(known[name]))[:_MOST_SHIFTS]
     figure, axes = listing(names, "Shift, in standard deviations", "Input")
     axes.axvspan(-0.1, 0.1, color=GUIDE, alpha=0.15, linewidth=0)
     axes.barh(range(len(names)), [known[name] for name in names], 0.7, color=MODEL)

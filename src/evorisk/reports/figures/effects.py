@@ -10,6 +10,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from evorisk.errors import InputError, choice
 from evorisk.reports.figures.canvas import GUIDE, MODEL, literal, shortened, thumbnail
+from evorisk.reports.wording import typeset
 from evorisk.validation.effects import Effect, Effects
 from evorisk.validation.results import Results
 
@@ -21,7 +22,7 @@ _LETTER = 1.3  # the width of a label's letter, in points of the nomogram
 _WIDEST = 3.0  # in log odds, by which a band may reach past its curve
 
 
-def effects_in(results: Results) -> Effects:
+def _effects_in(results: Results) -> Effects:
     if results.effects is None:
         raise InputError("This plot is for a formula of curves. Fit one, with the default method.")
     return results.effects
@@ -32,11 +33,11 @@ def curve(results: Results, name: str) -> Figure:
 
     `name` is the line's title in `results.effects`, or that of its column.
     """
-    curves = [line for line in effects_in(results).lines if line.is_curve]
+    curves = [line for line in _effects_in(results).lines if line.is_curve]
     titles = {column.title: column.name for column in results.model.columns_}
     by_name = {titles.get(c.title, c.title): c for c in curves}
     line = next((c for c in curves if c.title == name), None) or choice("name", name, by_name)
-    figure, axes = thumbnail(line.title, effects_in(results).ratio)
+    figure, axes = thumbnail(line.title, _effects_in(results).ratio)
     heights = np.array(line.scores) - line.reference
     axes.plot(line.values, heights, color=MODEL)
     low, high = min(heights.min(), -0.3), max(heights.max(), 0.3)
@@ -73,7 +74,7 @@ def curve(results: Results, name: str) -> Figure:
 
 def nomogram(results: Results) -> Figure:
     """Draw a formula as scales of points, whose total gives the risk."""
-    effects = effects_in(results)
+    effects = _effects_in(results)
     spans = [max(line.scores) - min(line.scores) for line in effects.lines]
     unit = max(spans) / 100 or 1.0  # the log odds of a point
     rows = len(effects.lines) + 3.4
@@ -137,10 +138,7 @@ def _branches(line: Effect, unit: float) -> Iterator[list[Tick]]:
                 LogLocator(subs=(sub,), numticks=20).tick_values(low, high) for sub in (1, 3, 2, 5)
             )
         inner = [(x, f"{x:z.6g}") for ticks in rounds for x in ticks if low < x < high]
-        yield [
-            (float(np.interp(x, values, points)), text.replace("-", "−"))
-            for x, text in ends + inner
-        ]
+        yield [(float(np.interp(x, values, points)), typeset(text)) for x, text in ends + inner]
 
 
 def _levels(axes: Axes, row: float, line: Effect, unit: float) -> None:

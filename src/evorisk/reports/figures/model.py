@@ -20,7 +20,7 @@ from evorisk.reports.figures.performance import validated
 from evorisk.reports.wording import BASELINES, METHOD_WORDS
 from evorisk.validation.results import Results
 
-MOST_BARS = 15
+_MOST_BARS = 15
 
 
 def response(results: Results, name: str) -> Figure:
@@ -56,7 +56,7 @@ def _stand_ticks_upright(figure: Figure, axes: Axes, inches: float) -> None:
 
 def importance(results: Results) -> Figure:
     """Plot the largest shares of the model's importance."""
-    shares = dict(list(results.model.importance_.items())[:MOST_BARS])
+    shares = dict(list(results.model.importance_.items())[:_MOST_BARS])
     labels = {column.name: column.label or column.name for column in results.model.columns_}
     figure, axes = listing([labels[name] for name in shares], "Share of importance", "Column")
     axes.barh(range(len(shares)), list(shares.values()), 0.7, color=MODEL)

@@ -171,9 +171,9 @@ def _scores(results: Results) -> Iterator[tuple[str, Performance, dict[str, Any]
         yield label, score.recalibrated, {"color": colour, "linewidth": 1.2}
 
 
-def _legend(axes: Axes, **place: Any) -> None:
-    """A user may have named a score."""
-    for text in axes.legend(**place, **_LEGEND).get_texts():
+def _legend(axes: Axes, *entries: Any, **options: Any) -> None:
+    """A user may have named a score or a subgroup."""
+    for text in axes.legend(*entries, **options, **_LEGEND).get_texts():
         text.set(**literal())
 
 
@@ -187,6 +187,5 @@ def _calibration(
     top = min(1.08 * max([0.01, *reach, *(max(*b.x, *b.y) for _, b, _ in drawn)]), 1.01)
     axes.set(xlim=(-top / 100, top), ylim=(-top / 100, top))
     names = [*(shortened(name) for name, _, _ in drawn), "Perfect"]
-    for text in axes.legend(lines, names, **_LEGEND).get_texts():
-        text.set(**literal())
+    _legend(axes, lines, names)
     return figure, axes

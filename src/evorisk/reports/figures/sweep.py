@@ -19,7 +19,7 @@ from evorisk.reports.figures.canvas import (
     shortened,
 )
 
-EVOLUTION = [("Generation", "Cost per person"), ("Generation", "Mean squared error")]
+_EVOLUTION = [("Generation", "Cost per person"), ("Generation", "Mean squared error")]
 _STYLES = (*zip(SERIES, "os^D", strict=False),)
 _MOST_COLUMNS = 15
 
@@ -41,23 +41,23 @@ def rates_figure(sweep: Sweep, arms: Sequence[Arm]) -> Figure:
 
 
 def evolution_figure(sweep: Sweep, arms: Sequence[Arm]) -> Figure:
-    figure, axes = panels(EVOLUTION, rows=len(arms))
+    figure, axes = panels(_EVOLUTION, rows=len(arms))
     for row, arm in enumerate(arms):
         histories = [t.history for t in sweep.of(arm, sweep.best_cost) if t.history]
-        draw_evolution(axes[2 * row : 2 * row + 2], histories)
+        _draw_evolution(axes[2 * row : 2 * row + 2], histories)
         axes[2 * row].set_title(arm.name, loc="left", fontsize=10)
     return figure
 
 
-def draw_evolution(axes: Sequence[Axes], histories: Sequence[History]) -> None:
-    """Draw the medians of `histories`: costs on the first axes, and errors on any second."""
+def _draw_evolution(axes: Sequence[Axes], histories: Sequence[History]) -> None:
+    """Draw the medians of `histories`: costs on the first axes, and errors on the second."""
     for side, name, label, colour, style in (
         (0, "median_cost", "The population's median", GUIDE, "--"),
         (0, "best_cost", "The fittest", MODEL, "-"),
         (1, "mse", "Training rows", MODEL, "-"),
         (1, "watched_mse", "Test rows", LOGISTIC, "--"),
     ):
-        if side < len(axes) and all(curves := [getattr(history, name) for history in histories]):
+        if all(curves := [getattr(history, name) for history in histories]):
             axes[side].plot(np.median(curves, axis=0), style, color=colour, label=label)
             axes[side].legend(frameon=False)
 
