@@ -15,7 +15,7 @@ from evorisk.metrics.intervals import standard_error
 from evorisk.outcomes.follow_up import EVENT, FollowUp
 from evorisk.outcomes.target import Target
 from evorisk.validation.over_time.proportionality import proportionality
-from evorisk.validation.performance import statistics
+from evorisk.validation.statistics import statistics
 
 SCRIPT = """
 suppressMessages({library(survival); library(cmprsk); library(riskRegression); library(prodlim)})

@@ -9,7 +9,7 @@ from evorisk.metrics.discrimination import auc, average_precision
 from evorisk.metrics.held_out import held_out
 from evorisk.metrics.intervals import differences, estimates
 from evorisk.outcomes.target import Target
-from evorisk.validation.performance import statistics
+from evorisk.validation.statistics import statistics
 
 
 def cohort(rng, patients, visits=1):

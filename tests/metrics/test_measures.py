@@ -16,7 +16,7 @@ from evorisk.metrics.held_out import held_out
 from evorisk.metrics.intervals import estimates
 from evorisk.metrics.measures import measure
 from evorisk.outcomes.target import Target
-from evorisk.validation.performance import statistics
+from evorisk.validation.statistics import statistics
 
 RNG = np.random.default_rng(0)
 PATIENTS = np.arange(3_000) // 3

@@ -15,7 +15,8 @@ from evorisk.metrics.intervals import estimates
 from evorisk.metrics.weighting import quantiles
 from evorisk.outcomes.target import Target
 from evorisk.validation.cross_validation import Validation
-from evorisk.validation.performance import statistics, summarise
+from evorisk.validation.performance import summarise
+from evorisk.validation.statistics import statistics
 
 RNG = np.random.default_rng(0)
 ROWS = np.arange(1_200)

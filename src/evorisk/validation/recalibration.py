@@ -21,7 +21,7 @@ from evorisk.models.provenance import Recalibration
 from evorisk.outcomes.target import Target
 from evorisk.prediction.fingerprint import Fingerprint
 from evorisk.validation.cross_validation import Validation
-from evorisk.validation.performance import statistics
+from evorisk.validation.statistics import statistics
 
 FOLDS = 5
 _ROUNDS = 5
