@@ -61,6 +61,13 @@ def unit_question(column: Column, units: Iterable[str]) -> str:
     )
 
 
+def written(cells: pl.Series, digits: int = 10) -> pl.Series:
+    """Write numbers to so many significant digits, and leave text as it is."""
+    if not cells.dtype.is_float():
+        return cells
+    return cells.round_sig_figs(digits).cast(pl.String).str.strip_suffix(".0")
+
+
 class _Notes:
     def __init__(self) -> None:
         self._found = [pl.DataFrame(schema={"row": pl.Int64, "note": pl.String})]
@@ -68,7 +75,7 @@ class _Notes:
     def add(self, rows: Flags, *parts: str | pl.Series) -> None:
         """Join the parts for these rows. A series has a value for each row of the table."""
         if len(places := np.flatnonzero(rows)):
-            texts = (p if isinstance(p, str) else _written(p.gather(places)) for p in parts)
+            texts = (p if isinstance(p, str) else written(p.gather(places)) for p in parts)
             note = pl.concat_str(map(pl.lit, texts))
             self._found.append(pl.DataFrame({"row": places}).with_columns(note=note))
 
@@ -123,9 +130,3 @@ class _Notes:
         joined = pl.concat(self._found).group_by("row").agg(pl.col("note").str.join("; "))
         empty = pl.repeat(None, rows, dtype=pl.String, eager=True).alias("notes")
         return empty.scatter(joined["row"], joined["note"]) if joined.height else empty
-
-
-def _written(cells: pl.Series) -> pl.Series:
-    if not cells.dtype.is_float():
-        return cells
-    return cells.round_sig_figs(10).cast(pl.String).str.strip_suffix(".0")

@@ -11,6 +11,7 @@ from evorisk.columns.column import Column, input_spans
 from evorisk.columns.encoding import measured
 from evorisk.columns.reading import Reading
 from evorisk.glm.odds import log_odds_of
+from evorisk.prediction.notes import written
 
 MOST_REASONS = 3
 LEAST_EFFECT = 0.05  # in log odds
@@ -46,7 +47,7 @@ def main_reasons(
     texts = np.full((MOST_REASONS, len(scored)), "", object)
     for index, (column, effect) in enumerate(effects.items()):
         ranks, rows = np.nonzero((ranked == index) & (sizes[index] >= LEAST_EFFECT) & scored)
-        odds = _spelled(np.exp(effect[rows]), 2)
+        odds = written(pl.Series(np.exp(effect[rows])), 2)
         named = value_texts(column, readings[column], rows)
         texts[ranks, rows] = (named + " (odds x" + odds + ")").to_list()
     reasons = ("; ".join(filter(None, row)) or None for row in texts.T)
@@ -58,15 +59,10 @@ def value_texts(column: Column, reading: Reading, rows: Integers) -> pl.Series:
     shown = pl.Series([*reading.words, "blank"]).gather(reading.codes[rows])
     if column.quantities:
         first, *rest = (
-            _spelled(measured(quantity, values[rows]), 10)
+            written(pl.Series(measured(quantity, values[rows]), nan_to_null=True))
             for quantity, values in zip(column.quantities, reading.values, strict=True)
         )
         if column.scale:
             first = first.replace({f"{v:g}": name for v, name in grade_names(column.scale).items()})
         shown = (first + "/" + rest[0] if rest else first).fill_null(shown)
     return f"{column.quantities[0].name if column.kind == 'date' else column.name} " + shown
-
-
-def _spelled(values: Floats, digits: int) -> pl.Series:
-    numbers = pl.Series(values, nan_to_null=True).round_sig_figs(digits)
-    return numbers.cast(pl.String).str.strip_suffix(".0")

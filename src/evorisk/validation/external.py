@@ -19,6 +19,7 @@ from evorisk.tables.spelling import find_column
 from evorisk.validation.recalibration import Recalibrated
 from evorisk.validation.shift import Shift
 
+SAME_COHORT = "same cohort"  # the topic of a finding
 _ENOUGH = 100  # of each class, the usual least for an external validation
 _FAR = 0.5  # standard deviations
 _MANY_WITHHELD = 0.02
@@ -92,7 +93,7 @@ def _findings(transfer: Transfer, target: Target) -> Iterator[Finding]:
             "This table seems to hold rows that the model was fitted or recalibrated on. It is "
             "then no validation, and every figure here flatters the model."
         )
-        yield Finding("warning", "same cohort", (), message)
+        yield Finding("warning", SAME_COHORT, (), message)
     if target.rarer_rows < _ENOUGH:
         message = (
             f"A validation needs at least {_ENOUGH} cases and as many non-cases to be precise."

@@ -10,13 +10,12 @@ from evorisk.models.classifier import RiskClassifier
 from evorisk.outcomes.labels import Outcome
 from evorisk.validation.bootstrap import Stability
 from evorisk.validation.effects import Effects
-from evorisk.validation.external import Transfer
+from evorisk.validation.external import SAME_COHORT, Transfer
 from evorisk.validation.folds import scheme_sentence
 from evorisk.validation.performance import Summary
 
 _SUSPICIOUS_AUC = 0.98
 _FEWEST_TESTED = 20
-_SAME_COHORT = "same cohort"
 
 
 @dataclass(frozen=True)
@@ -98,12 +97,12 @@ class Results:
                 "very uncertain. Read the intervals."
             )
             findings.insert(0, Finding("warning", "few tested", (), message))
-        return sorted(findings, key=lambda finding: finding.topic != _SAME_COHORT)
+        return sorted(findings, key=lambda finding: finding.topic != SAME_COHORT)
 
     @property
     def same_cohort(self) -> bool:
         """Whether `evaluate` seems to have been given rows that the model was fitted on."""
-        return any(f.topic == _SAME_COHORT and f.level == "warning" for f in self.findings)
+        return any(f.topic == SAME_COHORT and f.level == "warning" for f in self.findings)
 
     @property
     def scheme(self) -> str:

@@ -128,10 +128,10 @@ class CSGAClassifier(CardModel, CostSensitiveClassifier[Scorecard]):
         if not (affordable := [each for each in self.cards_ if each.card.price <= price]):
             raise InputError(f"The cheapest card found has a price of {self.cards_[0].card.price}.")
         other, best = copy(self), min(affordable, key=lambda each: each.card.cost)
-        if best.card != self.model_:
-            other.model_, other.importance_ = best.card, best.importance
-            other.provenance_ = replace(self.provenance_, validation=None)
-        return other
+        if best.card == self.model_:
+            return other
+        other.model_, other.importance_ = best.card, best.importance
+        return other.with_provenance(validation=None)
 
     def repriced(self, prices: Prices | None, factor: float) -> Self:
         other = super().repriced(prices, factor)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
 from typing import Protocol
 
@@ -16,6 +16,7 @@ from evorisk.expressions.parsing import parse
 from evorisk.expressions.programs import Program, inputs_of, interval, variable
 from evorisk.learning.fills import Estimate
 from evorisk.learning.prices import Prices, PriceTable
+from evorisk.runtime.caching import cached
 from evorisk.tables.spelling import each_spelled, find_column, require_column
 
 MOST_COLUMNS = 15
@@ -93,7 +94,7 @@ class Constraints:
             PriceTable.of(estimator.prices, columns, 0.0) if estimator.prices else None
         )
         self.has_prices = self._price_table is not None
-        self.price = cache(self._price)
+        self.price = cached(self._price)
 
         self.given = tuple(dict.fromkeys(map(self._parsed, each_spelled(estimator.terms))))
         forced = sorted(self._named(estimator.force_in, "force_in"))

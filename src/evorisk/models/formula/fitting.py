@@ -77,10 +77,8 @@ def longer_formulas(
     """Add measurements to the given terms, whatever they gain. Keep a formula of each count."""
     with ThreadPool(1) as pool:
         search = Search(sample, constraints, 0.0, pool)
-        stepwise, finisher = (
-            search.stepwise,
-            Finisher(sample, constraints, search.filler, 0, sample),
-        )
+        stepwise = search.stepwise
+        finisher = Finisher(sample, constraints, search.filler, 0, sample)
         used = stepwise.regression.columns
         stepwise.candidates = [c for c in stepwise.candidates if c.columns & ~used]
         longer = (r for r in stepwise.additions(-np.inf) if r.columns.bit_count() in counts)

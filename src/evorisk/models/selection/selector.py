@@ -194,7 +194,7 @@ class GeneticSelector(SelectorMixin, TableEstimator):
         check_is_fitted(self)
         X, positions = self._located(X, self.selected_)
         chosen = _safe_indexing(X, list(positions.values()), axis=1)
-        if hasattr(chosen, "columns") and hasattr(self, "feature_names_in_"):
+        if hasattr(chosen, "columns") and self.has_names:
             chosen.columns = self.selected_  # They may have come in another letter case.
         return chosen
 

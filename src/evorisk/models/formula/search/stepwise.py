@@ -43,9 +43,8 @@ class Stepwise:
 
     def warm_up(self) -> None:
         """Test one curve, which calls every compiled function."""
-        for candidate in [c for c in self.candidates if c.kind != "category"][
-            :1
-        ] or self.candidates[:1]:
+        curves = [candidate for candidate in self.candidates if candidate.kind != "category"]
+        for candidate in (curves or self.candidates)[:1]:
             self._offer(self._score_test(), (candidate, None))
 
     def require(self, candidate: Candidate) -> None:
@@ -94,10 +93,7 @@ class Stepwise:
             for move in self._promising():
                 if move[1] is None or any(p.candidate is move[1] for p in self.regression.parts):
                     offer = self._offer(self._score_test(), move)
-                    if (
-                        self._promise(offer)
-                        < self.total(self.regression) - _LEAST_GAIN * self.penalties.unit
-                    ):
+                    if self._promise(offer) < self._total_to_beat():
                         self.accept(
                             self.regression.changed(offer.without, offer.part, offer.values)
                         )
@@ -165,7 +161,7 @@ class Stepwise:
             swaps += [(new, old) for new in relatives[:_RELATIVES]]
         promises = map(self._promise, offers + self._offers(swaps))
         totals = dict(zip(moves + swaps, promises, strict=True))
-        limit = self.total(self.regression) - _LEAST_GAIN * self.penalties.unit
+        limit = self._total_to_beat()
         return sorted((move for move in totals if totals[move] < limit), key=totals.__getitem__)
 
     def _offers(self, moves: Sequence[Move], *, is_straight: bool = False) -> list[Offer]:
@@ -184,6 +180,10 @@ class Stepwise:
         parts = [part for part in self.regression.parts if part not in offer.without]
         deviance = self.regression.fit.objective - offer.gain
         return self.penalties.total([*parts, offer.part], deviance)
+
+    def _total_to_beat(self) -> float:
+        """Return what a change must promise to get below, to be worth a refit."""
+        return self.total(self.regression) - _LEAST_GAIN * self.penalties.unit
 
     def _clashes(self, candidate: Candidate) -> list[Part]:
         """List the lines that have this candidate's measurements. Each may be in only one.
