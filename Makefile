@@ -23,6 +23,7 @@ benchmark: $(READY) .peers/main/.ready .peers/fasterrisk/.ready .peers/xgboost/.
 	$(BIN)/python benchmarks/follow_up.py
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/targets.py
+	$(BIN)/python benchmarks/app.py
 	$(BIN)/python benchmarks/read.py
 	$(BIN)/python benchmarks/building.py
 	$(BIN)/python benchmarks/report.py

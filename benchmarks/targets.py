@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 import polars as pl
+from cohorts import COHORTS, DATA
 from harness import EVORISK, THREADS, one_hot, process, run_peer, show, timed
 from shapes import SHAPES, widened
 
@@ -22,6 +23,9 @@ READABLE = (evorisk.FormulaClassifier, evorisk.CSGPClassifier, evorisk.CSGAClass
 PREDICT = (*EVORISK, "predict", "run/model.evorisk")
 
 
+WORKBOOK = ("--to", "excel", "--out", "risk.xlsx", "--force")
+
+
 def start(folder):
     table = evorisk.simulate(3_000)
     evorisk.fit(table, target="Class", folds=0, out=folder / "run", force=True)
@@ -32,6 +36,8 @@ def start(folder):
         ("predict, one patient", (*PREDICT, "one.csv"), arrays),
         ("show", (*EVORISK, "show", "run/model.evorisk"), arrays),
         ("export --to sql", (*EVORISK, "export", "run/model.evorisk", "--to", "sql"), arrays),
+        ("export --to html", (*EVORISK, "export", "run/model.evorisk", "--to", "html"), arrays),
+        ("export --to excel", (*EVORISK, "export", "run/model.evorisk", *WORKBOOK), arrays),
     ):
         turns = [
             [process(c, folder).seconds for c in (ours, (sys.executable, "-c", bare))]
@@ -39,6 +45,20 @@ def start(folder):
         ]
         own, other = map(median, zip(*turns, strict=True))
         yield {"command": name, "seconds": own, "bare imports": other, "ratio": own / other}
+
+
+def whole(folder):
+    """A default `fit` on every core, against one LightGBM recipe on the standard training rows."""
+    cohort = COHORTS["nhanes_hypertension"]
+    train, test, cases, _ = next(cohort.splits(DATA))
+    fit = (*EVORISK, "fit", DATA / cohort.file, "--target", cohort.outcome, "--force")
+    recipe = one_hot(train, test) | {"cases": cases, "threads": 1}
+    turns = [
+        (process(fit, folder).seconds, run_peer("boosting.lightgbm_risks", **recipe)["seconds"])
+        for _ in range(3)
+    ]
+    own, other = map(median, zip(*turns, strict=True))
+    yield {"fit": own, "LightGBM": other, "ratio": own / other}
 
 
 def prediction(folder):
@@ -80,7 +100,7 @@ def threads(folder):
     X, y = table.drop("Class"), table["Class"]
     sample = Cohort(X, Target.of(y.to_numpy() == 1, np.arange(len(y))), Hints()).sample(1).encoded()
 
-    def whole(kind, n):
+    def fit(kind, n):
         kind(random_state=0, n_jobs=n).fit(X, y)
 
     def search(kind, n):
@@ -89,14 +109,14 @@ def threads(folder):
 
     for kind in (*READABLE, evorisk.GeneticSelector):
         kind(generations=1).fit(X[:500], y[:500])
-        for job in (whole, search):
+        for job in (fit, search):
             turns = [[timed(job, kind, n)[1] for n in (1, 2)] for _ in range(3)]
             one, two = map(min, zip(*turns, strict=True))
             yield {"job": f"{kind.__name__}, {job.__name__}", "one thread": one, "ratio": one / two}
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, prediction, growth, threads)}
+    parts = {part.__name__: part for part in (start, whole, prediction, growth, threads)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     for name in parser.parse_args().parts:

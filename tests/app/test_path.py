@@ -129,6 +129,48 @@ def test_a_value_that_is_left_out_is_never_taken_as_healthy(app, checkups):
     expect(app.page.locator("#values .error")).to_contain_text("one as “Healthy”")
 
 
+def test_two_words_for_yes_cannot_be_given_different_meanings(app, checkups):
+    words = pl.when(Class=0).then(pl.lit("-")).when(pl.col("ID") % 2 == 0).then(pl.lit("+"))
+    app.open(checkups.with_columns(Class=words.otherwise(pl.lit("pos"))))
+    app.press("Next")
+    app.name_outcome("Class")
+    app.page.get_by_label("pos", exact=True).select_option("other")
+    app.press("Next")
+    expect(app.page.locator("#values .error")).to_contain_text("say the same")
+
+
+def test_one_code_among_many_is_the_disease_and_the_steps_tab_saves_that(app, checkups):
+    app.open(checkups.with_columns(Class=pl.col("ID") * 7 % 15))
+    app.press("Next")
+    app.name_outcome("Class")
+    app.page.get_by_text("Its numbers are codes").click()
+    app.page.select_option("#rest", "negative")
+    app.page.get_by_label("7", exact=True).select_option("positive")
+    for tab in ("3. Checks", "2. Outcome", "3. Checks"):
+        app.press(tab)
+    assert "900 rows, of which 60 are cases" in app.text
+
+
+def test_one_columns_meanings_are_never_given_to_another(app, checkups):
+    app.open(checkups.with_columns(alive=1 - pl.col("Class")))
+    app.press("Next")
+    app.name_outcome("alive")
+    app.page.evaluate("document.querySelector('#target').value = 'Class'")  # as Back may do
+    app.press("Next")
+    expect(app.page.locator("#values .error")).to_be_visible()
+
+
+def test_an_error_in_a_folded_part_of_the_form_is_shown(app, checkups):
+    app.open(checkups.with_columns(Class=pl.col("ID") % 3))
+    app.press("Next")
+    app.name_outcome("Class")
+    for value, meaning in enumerate(("negative", "positive", "competing")):
+        app.page.get_by_label(str(value), exact=True).select_option(meaning)
+    app.press("Next")
+    expect(app.page.locator(".error")).to_have_text("“Competing event” needs “Follow-up time”.")
+    expect(app.page.locator(".error")).to_be_visible()
+
+
 def test_a_measured_outcome_takes_a_limit(app, checkups):
     app.open(checkups.drop("Class"))
     app.press("Next")
@@ -208,12 +250,25 @@ def test_a_model_is_fitted_again_on_what_another_table_has(app, checkups):
     app.start_fit(checkups, folds="0")
     app.finish()
     app.press("Score a file")
-    app.open(checkups.drop("Waistline"), "clinic.csv")
+    app.open(checkups.drop("TG").rename({"Waistline": "K7"}), "clinic.csv")
     assert "It was not found" in app.text
+    app.page.get_by_label("Waist circumference").select_option("K7")
     app.press("Fit again")
     app.finish()
     app.press("Score a file")
     app.press("clinic.csv")
+    assert "All that the model needs is here" in app.text
+    assert '"Waistline" is taken from "K7"' in app.text
+
+
+def test_a_level_that_would_be_refused_is_asked_about_before_the_run(app, saved, checkups):
+    app.open(saved.read_bytes(), "colleague.evorisk", "#model")
+    app.press("Score a file")
+    app.open(checkups.with_columns(pl.col("Sex").replace({"Male": "X"})))
+    app.press("Score the file")
+    expect(app.page.locator(".matches .error")).to_contain_text('"X"')
+    app.page.get_by_label("X means").select_option("Male")
+    app.press("Check again")
     assert "All that the model needs is here" in app.text
 
 

@@ -177,3 +177,13 @@ def test_a_model_from_nhanes_beats_the_fatty_liver_index_in_japan(data, tmp_path
         score = results.validation.against["fli"]
         assert score.published.metrics.auc == pytest.approx(by_hand, abs=0.002)
         assert score.published_differences["auc"].low > 0
+
+
+@pytest.mark.parametrize("codes", ["", "H = male"])
+def test_an_m_beside_an_h_for_hombre_is_not_taken_for_a_man(tmp_path, exams, codes):
+    table = exams.select("Sex", "Waistline", "Class")
+    model = evorisk.fit(table, target="Class", folds=0, settings={"force_in": ["Sex"]}).model
+    other = table.with_columns(pl.col("Sex").replace({"Male": "H", "Female": "M"}))
+    (dictionary := tmp_path / "d.csv").write_text(f"column,measurement,codes\nSexo,Sex,{codes}\n")
+    with pytest.raises(evorisk.InputError, match='"Sexo" is coded "H", "M"'):
+        evorisk.predict(model, other.rename({"Sex": "Sexo"}), dictionary=dictionary)

@@ -57,3 +57,9 @@ def test_a_rule_respects_detection_limits():
 def test_an_unclear_outcome_names_the_remedy(cells, options, message):
     with pytest.raises(InputError, match=message):
         labelled(cells, *options)
+
+
+def test_a_code_for_missing_in_a_measured_outcome_is_no_case():
+    values = [round(4.5 + 0.01 * step, 2) for step in range(400)] + [999.0] * 40 + [0.0] * 5
+    labels = label_rows(pl.Series("HbA1c (%)", values), [">=6.5"])
+    assert (labels.known.sum(), labels.known_cases.sum()) == (400, 200)

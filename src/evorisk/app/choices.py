@@ -7,7 +7,6 @@ from typing import Any, Literal, cast, get_args
 import msgspec
 
 from evorisk.columns.dictionary import Entry, dictionary_file
-from evorisk.workflows.specs.runs import FitSpec
 from evorisk.workflows.specs.table import TableOptions, TableSpec
 
 Decided = Literal[
@@ -103,7 +102,3 @@ class Choices(msgspec.Struct):
         options["dictionary"] = dictionary if self.entries else None
         target = self.options.get("target") if with_outcome else None
         return TableSpec.of(target, cast("TableOptions", options))
-
-    def fit_spec(self, dictionary: Path) -> FitSpec:
-        own = {n: value for n, value in self.options.items() if n in FitSpec.__struct_fields__}
-        return FitSpec(table=self.table_spec(dictionary), **own)

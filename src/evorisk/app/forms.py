@@ -4,10 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
+import polars as pl
 from flask import request
 from werkzeug.exceptions import BadRequest
 
 from evorisk.app.choices import READING, Choices, Decision
+from evorisk.app.outcome_values import SIDES
+from evorisk.workflows.previews import value_counts
 
 
 def field(name: str) -> str:
@@ -32,19 +35,27 @@ def decide(choices: Choices) -> None:
                 raise BadRequest from error
 
 
+def _sides(table: pl.DataFrame) -> dict[str, list[str]]:
+    sides: dict[str, list[str]] = {side: [] for side in SIDES}
+    target = field("target")
+    if target not in table.columns or field("values_of") != target:  # They are another column's.
+        return sides
+    if field("limit"):
+        return sides | {"positive": [field("comparison") + field("limit")]}
+    marked = dict(zip(request.form.getlist("value"), request.form.getlist("meaning"), strict=False))
+    for value in value_counts(table[target]):
+        sides.get(marked.get(value) or field("rest"), []).append(value)
+    return sides
+
+
 def reading() -> dict[str, Any]:
     header = {"yes": True, "no": False}.get(field("header"))
     return {name: field(name) for name in READING} | {"header": header}
 
 
-def outcome() -> dict[str, Any]:
+def outcome(table: pl.DataFrame) -> dict[str, Any]:
     """Read the outcome's column, what its values mean, and any follow-up."""
-    values, meanings = request.form.getlist("value"), request.form.getlist("meaning")
-    sides: dict[str, list[str]] = {"positive": [], "negative": [], "competing": []}
-    for value, meaning in zip(values, meanings, strict=False):
-        sides.get(meaning, []).append(value)
-    if field("limit"):
-        sides["positive"] = [field("comparison") + field("limit")]
+    sides = _sides(table)
     if not field("time"):
         return sides | {"target": field("target"), "time": "", "horizon": "", "time_unit": ""}
     if rival := field("competing"):

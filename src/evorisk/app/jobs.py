@@ -19,7 +19,7 @@ import evorisk
 from evorisk.app.choices import Choices
 from evorisk.app.wording import Problem, problem_of
 from evorisk.errors import InputError, Option, Setting, on_command_line
-from evorisk.storage.model_file import opened
+from evorisk.storage.opening import fitted_model
 
 DICTIONARY, RISKS = "dictionary.csv", "risks.csv"
 Verb = Literal["fit", "predict", "evaluate"]
@@ -113,11 +113,12 @@ def work(job: Job, folder: Path, line: Connection) -> None:
 
 def _run(job: Job, folder: Path, send: Callable[[Message], None]) -> Finish:
     keywords: dict[str, Any] = job.keywords(folder) | {"force": True}
+    source = job.table.name + (f", at size {keywords['size']}" if "size" in keywords else "")
     if job.verb == "predict":
         send(Progress("Scoring the rows"))
         risks = evorisk.predict(job.files[0], job.table, out=folder / RISKS, **keywords)
         summary = f"{risks.flagged:,} of {sum(risks.counts.values()):,} rows are at high risk"
-        title, threshold = f"Risks for {job.table.name}", opened(job.files[0]).threshold_
+        title, threshold = f"Risks for {source}", fitted_model(job.files[0]).threshold_
         return Finish(title, summary, risks.counts, risks.steps, threshold)
     if job.verb == "fit":
         results = evorisk.fit(
@@ -127,10 +128,10 @@ def _run(job: Job, folder: Path, send: Callable[[Message], None]) -> Finish:
     else:
         send(Progress("Validating"))
         results = evorisk.evaluate(job.files[0], job.table, out=folder, **keywords)
-        title = f"Validation on {job.table.name}"
+        title = f"Validation on {source}"
     judged = results.validation
     auc = f"AUC {judged.model.metrics.auc:.3f}" if judged else "not validated"
-    return Finish(title, f"{results.study.rows:,} rows, {auc}")
+    return Finish(title, f"{results.model.title}, {results.study.rows:,} rows, {auc}")
 
 
 def _end_with_the_app() -> None:

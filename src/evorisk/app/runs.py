@@ -71,9 +71,10 @@ class Runs:
     def __iter__(self) -> Iterator[Run]:
         """The newest comes first."""
         runs = []
-        for path in self._folder.glob(f"[!.]*/{_RECORD}"):
-            with suppress(OSError, msgspec.DecodeError):  # One bad folder must not hide the rest.
-                runs.append(msgspec.json.decode(path.read_bytes(), type=Run))
+        with self._lock:  # Windows cannot replace a file that is being read.
+            for path in self._folder.glob(f"[!.]*/{_RECORD}"):
+                with suppress(OSError, msgspec.DecodeError):  # A bad folder must not hide the rest.
+                    runs.append(msgspec.json.decode(path.read_bytes(), type=Run))
         return iter(sorted(runs, key=lambda run: run.started, reverse=True))
 
     def get(self, id: str) -> Run | None:

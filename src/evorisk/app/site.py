@@ -1,5 +1,6 @@
 """The Flask application: its pages, the headers of every answer, and what templates may call."""
 
+import operator
 from importlib.resources import files
 
 import msgspec
@@ -38,6 +39,7 @@ def create_site(workspace: Workspace) -> Flask:
     site.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     site.jinja_env.filters |= {"spelled": spelled, "thousands": "{:,}".format}
     site.jinja_env.filters["encoded"] = lambda decision: msgspec.json.encode(decision).decode()
+    site.jinja_env.tests["contains"] = operator.contains
     site.jinja_env.globals |= {"wording": wording, "Decision": Decision}
     site.jinja_env.globals |= {"MOST_BYTES": MOST_BYTES, "MOST_MODEL_BYTES": MOST_MODEL_BYTES}
     for module in (home, columns, outcome, checks, run, model, matching):

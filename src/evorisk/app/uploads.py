@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 from typing import IO
 
 import msgspec
@@ -20,8 +20,9 @@ from evorisk.files import staging_folder, write_files
 from evorisk.tables import limits
 from evorisk.workflows.intake.source import Source
 
+_TURN = RLock()  # for reading too, since Windows cannot replace a file that is being read
 _CHUNK = 2**20
-_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^(?=(con|prn|aux|nul|com\d|lpt\d)\b)', re.I)
 _LONGEST_NAME = 60  # letters, of up to four bytes each
 
 
@@ -42,7 +43,8 @@ class Upload:
         """Return what was chosen for a fit, or for one use of one model."""
         for path in self.folder.glob("*.json"):
             if path.stem == purpose:
-                return msgspec.json.decode(path.read_bytes(), type=Choices)
+                with _TURN:
+                    return msgspec.json.decode(path.read_bytes(), type=Choices)
         return Choices()
 
     def dictionary(self, purpose: str) -> Path:
@@ -51,7 +53,7 @@ class Upload:
 
 class Uploads:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._lock = folder, Lock()
+        self._folder = folder
         self.source = lru_cache(maxsize=2)(lambda upload: Source(upload.path))
         for unfinished in folder.glob(".*.part"):
             shutil.rmtree(unfinished)
@@ -73,7 +75,7 @@ class Uploads:
         with staging_folder(self._folder) as staging:
             (staging / "file").mkdir()
             id = receive(stream, staging / "file" / name, limits.MOST_BYTES)
-            with self._lock:
+            with _TURN:
                 if not (self._folder / id).exists():
                     staging.rename(self._folder / id)
         return self[id]
@@ -85,7 +87,7 @@ class Uploads:
     @contextmanager
     def choosing(self, upload: Upload, purpose: str) -> Iterator[Choices]:
         """Yield the choices to be changed, and then save them, with their dictionary."""
-        with self._lock:
+        with _TURN:
             yield (choices := upload.choices(purpose))
             contents = {
                 upload.folder / f"{purpose}.json": msgspec.json.encode(choices),

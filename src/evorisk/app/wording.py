@@ -1,6 +1,5 @@
 """Errors and findings as a page words them: an option is a control's label, or a button."""
 
-import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import cast
@@ -30,7 +29,7 @@ LABELS = {
     "encoding": "Encoding",
     "folds": "Folds of validation",
     "header": "Header",
-    "horizon": "Risk within",
+    "horizon": "Horizon",
     "id": "Patient ID",
     "keep": "Use anyway",
     "kinds": "Kind",
@@ -72,8 +71,15 @@ STATUSES = {
     Status.CHECK_UNIT: "A value seems to be in another unit",
 }
 TOO_LARGE = "The file is over the limit: 8 GiB for a table, and 256 MiB for a model."
+METHODS = {
+    "formula": "Formula",
+    "csga": "Scorecard of points",
+    "csgp": "Evolved tree",
+    "stacking": "GA-stacking, which cannot be read",
+}
 _MOST_BUTTONS = 12
-_PASS = re.compile(r"\b([Pp])ass $")
+# How a message leads up to an option, and how a page does.
+_LEAD_INS = {"Pass ": "Choose ", "pass ": "choose ", "Leave out ": "Clear "}
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -127,6 +133,10 @@ def label_of(decision: Decision) -> str:
             return LABELS[option]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def share(value: float) -> str:
     return "under 0.1%" if 0 < value < 0.001 else f"{value:.1%}".replace(".0%", "%")
 
@@ -138,10 +148,9 @@ def risk_beside(risk: float, threshold: float) -> str:
 
 
 def _worded(parts: Sequence[MessagePart]) -> str:
-    """On a page one chooses an option, and does not pass it."""
-
     def chosen(text: str) -> str:
-        return _PASS.sub(lambda match: "Choose " if match[1] == "P" else "choose ", text)
+        lead_in = next(filter(text.endswith, _LEAD_INS), "")
+        return text.removesuffix(lead_in) + _LEAD_INS.get(lead_in, "")
 
     return worded((chosen(part) if isinstance(part, str) else part for part in parts), _on_page)
 

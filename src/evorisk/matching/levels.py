@@ -1,6 +1,7 @@
 """Respells a table's levels as a model's column has them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,8 @@ from evorisk.matching.finding import Finder
 from evorisk.matching.questions import unsure_codes
 from evorisk.matching.source import Source
 from evorisk.matching.step import Step, step_words
+
+_COMMON = 0.2
 
 
 def level_step(
@@ -36,6 +39,9 @@ def level_step(
     if not told:
         _require_meanings(column, own, [spellings.get(w, w) for w in reading.words], is_named)
 
+    if spellings and not source.is_worked_out and _is_doubtful(column, reading, spellings, told):
+        raise unsure_codes(own, finder.words(replace(own, meanings=())), fitted_levels(column))
+
     spelt = {key(level): level for level in column.levels}
     pairs = {c: spellings.get(word) or spelt.get(key(word), word) for c, word in told} or spellings
     fitted = set(map(key, column.missing_codes))
@@ -55,6 +61,25 @@ def level_step(
 
     changes = [f"read with {', '.join(readings)}"] if readings else []
     return Step(step_words(column, heading, source, changes), source.columns, make)
+
+
+def _is_doubtful(
+    column: Column, reading: Reading, spellings: dict[str, str], told: Sequence[tuple[str, str]]
+) -> bool:
+    """Say whether a guess leaves one of the model's levels with no word, beside a likely one.
+
+    Beside an H for "hombre", whether that is unknown or is said to be male, an M is no man.
+    """
+    levels = [key(spellings.get(word, word)) for word in reading.words]
+    fitted = set(map(key, fitted_levels(column)))
+    said = {key(word) for _, word in told}
+    guessed = {key(level) for word, level in spellings.items() if key(word) not in said}
+    if fitted <= set(levels) or not guessed:
+        return False
+    counts = np.bincount(reading.codes[reading.codes >= 0], minlength=len(levels))
+    unknown = sum(n for level, n in zip(levels, counts, strict=True) if level not in fitted)
+    given = {level for word, level in zip(reading.words, levels, strict=True) if key(word) in said}
+    return bool(guessed & given or unknown > _COMMON * counts.sum())
 
 
 def _as_words(reading: Reading) -> Reading:

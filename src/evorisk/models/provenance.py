@@ -96,6 +96,8 @@ class Provenance:
         if self.validation:
             there = " there" if self.recalibration else ""
             state = f"Its validated AUC{there} is {self.validation.auc:.3f}."
+        elif self.cut_from and self.auc_by_size:
+            state = f"It was cut down from {self.cut_from} terms, and only its AUC is validated."
         elif self.interrupted:
             state = "It was interrupted, and is not validated."
         else:

@@ -3,21 +3,23 @@
 import operator
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from evorisk.arrays import Flags
 from evorisk.columns.column import Column
-from evorisk.columns.reading import key, read_cells
-from evorisk.columns.units import require_one_unit
+from evorisk.columns.hints import Hints
+from evorisk.columns.inference import outline, with_cells_checked
+from evorisk.columns.reading import Reading, key, read_cells
 from evorisk.errors import InputError, NotFoundError, Option, listed, suggestion
 from evorisk.outcomes.timing import Timing
 
 YES = frozenset({"1", "true", "yes", "y", "positive", "pos", "+", "是", "阳性"})
 NO = frozenset({"0", "false", "no", "n", "negative", "neg", "-", "否", "阴性"})
 _HEALTHY = NO | {"healthy", "normal", "control", "well", "none", "alive", "benign", "正常"}
+MOST_LABELS = 10  # With more values, a label that looks like a rule is taken for one.
 _POSITIVE, _NEGATIVE = Option("positive"), Option("negative")
 _RULE = re.compile(r"(>=|<=|[<>≤≥]) ?(-?\d+(?:[.,]\d+)?)")
 _COMPARISONS = {
@@ -93,14 +95,15 @@ def label_rows(
     series: pl.Series,
     positive: Sequence[str] = (),
     negative: Sequence[str] = (),
-    missing_codes: tuple[str, ...] = (),
+    hints: Hints | None = None,
 ) -> Labels:
     """Read the outcome column. `positive` holds labels, or one rule such as `>=7.5`."""
-    name = series.name
+    name, hints = series.name, hints or Hints()
+    missing_codes = tuple(hints.missing.get(name, ()))
     reading = read_cells(Column(name, "category", missing_codes=missing_codes), series)
     words = sorted(reading.words, key=key)
     rule = _RULE.fullmatch(key(positive[0])) if len(positive) == 1 else None
-    if rule and (len(words) > 10 or rule[0] not in map(key, words)):
+    if rule and (len(words) > MOST_LABELS or rule[0] not in map(key, words)):
         if negative:
             raise InputError(
                 _NEGATIVE,
@@ -109,8 +112,7 @@ def label_rows(
                 ". Leave it out.",
                 column=name,
             )
-        reading = read_cells(Column(name, "number", missing_codes=missing_codes), series)
-        require_one_unit(name, reading.units)
+        reading = _measured(series, hints)
         cases = _COMPARISONS[rule[1]](reading.values[0], float(rule[2].replace(",", ".")))
         outcome = Outcome(name, (f"{rule[1]} {rule[2]}",), ())
         labels = Labels(outcome, cases, reading.blank, reading.codes >= 0)
@@ -127,6 +129,12 @@ def label_rows(
             f"With {outcome}, {which} row is a case. Check ", _POSITIVE, ".", column=name
         )
     return labels
+
+
+def _measured(series: pl.Series, hints: Hints) -> Reading:
+    """Read it as any measurement is, so that neither a 999 nor another unit makes a case."""
+    column = outline(series, replace(hints, kinds={series.name: "number"}), wanted=True)
+    return with_cells_checked(column, series.to_frame(), {}, hints)[1]
 
 
 def sides_in(series: pl.Series, fitted: Outcome) -> tuple[Sequence[str], Sequence[str]]:

@@ -8,6 +8,7 @@ from evorisk.app.jobs import Job
 from evorisk.app.pages.outcome import checked
 from evorisk.app.uploads import Upload
 from evorisk.app.workspace import workspace
+from evorisk.columns.column import all_inputs
 from evorisk.errors import InputError
 from evorisk.metrics.costs import resolve_cost_ratio, threshold
 
@@ -33,6 +34,7 @@ def show(table: str) -> str | Response:
         audit=prepared.audit,
         cases=prepared.target.n_cases,
         threshold=threshold(resolve_cost_ratio(cost, prepared.target, None)),
+        has_inputs=bool(all_inputs(prepared.columns)),
         job=job,
         earlier=own.runs.get(job.id),
         has_changed="changed" in request.args,

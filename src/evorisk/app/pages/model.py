@@ -12,7 +12,8 @@ from evorisk.app.runs import MODEL, Run
 from evorisk.app.wording import Problem, problem_of
 from evorisk.app.workspace import workspace
 from evorisk.errors import InputError
-from evorisk.storage.model_file import opened, to_bytes
+from evorisk.storage.model_file import to_bytes
+from evorisk.storage.opening import fitted_model
 
 page = Blueprint("model", __name__, url_prefix="/runs/<id>")
 _EXPORTED_AS = {
@@ -33,7 +34,7 @@ def model_of(id: str) -> tuple[Run, Path]:
 @page.get("/formula")
 def formula(id: str) -> str:
     run, path = model_of(id)
-    model, sizes = opened(path, run.size), opened(path).sizes_
+    model, sizes = fitted_model(path, run.size), fitted_model(path).sizes_
     return render_run(
         "formula.html", run, model=evorisk.show(model), brief=model.brief_, sizes=sizes
     )
@@ -43,7 +44,7 @@ def formula(id: str) -> str:
 def resize(id: str) -> ResponseReturnValue:
     _, path = model_of(id)
     size = request.form.get("size", type=int)
-    opened(path, size)  # It refuses a size that the model lacks.
+    fitted_model(path, size)  # It refuses a size that the model lacks.
     workspace().runs.change(id, size=size)
     return redirect(url_for(".formula", id=id), 303)
 
@@ -51,7 +52,7 @@ def resize(id: str) -> ResponseReturnValue:
 @page.get("/patient")
 def patient(id: str) -> str:
     run, path = model_of(id)
-    return render_run("patient.html", run, is_readable=opened(path).additive_ is not None)
+    return render_run("patient.html", run, is_readable=fitted_model(path).additive_ is not None)
 
 
 @page.get("/calculator")
@@ -64,7 +65,7 @@ def calculator(id: str) -> Response:
 def downloads(id: str, refused: str = "", problem: Problem | None = None) -> str:
     run = workspace().runs[id]
     path = workspace().runs.model(run)
-    is_readable = path is not None and opened(path).additive_ is not None
+    is_readable = path is not None and fitted_model(path).additive_ is not None
     return render_run(
         "downloads.html", run, is_readable=is_readable, refused=refused, problem=problem
     )

@@ -96,8 +96,9 @@ each("[data-values]", (select) => {
 each("[data-needs]", (part) => {
   const select = document.getElementById(part.dataset.needs);
   const follow = () => {
-    part.hidden = !select.value;
-    for (const input of part.querySelectorAll("[required]")) input.disabled = part.hidden;
+    const applies = part.dataset.value ? select.value === part.dataset.value : select.value;
+    part.hidden = !applies && !part.querySelector(".error");
+    for (const input of part.querySelectorAll("[required]")) input.disabled = !applies;
   };
   select.addEventListener("change", follow);
   addEventListener("pageshow", follow);
@@ -113,6 +114,14 @@ each("[data-units-in]", (select) => {
   };
   select.addEventListener("change", follow);
   follow();
+});
+
+// The next step's tab saves the form, as its button does.
+each("[data-next]", (form) => {
+  document.querySelector(`.tabs a[href="${form.dataset.next}"]`).addEventListener("click", (event) => {
+    event.preventDefault();
+    form.requestSubmit();
+  });
 });
 
 each("form[method=post]", (form) => {

@@ -55,7 +55,7 @@ def read_outcomes(table: pl.DataFrame, target: str, spec: TableSpec, hints: Hint
     columns: dict[str, str] = {}
     competing, as_labels = _competing(table, target, spec.competing, columns)
     series = table[target].set(pl.Series(as_labels), None) if as_labels.any() else table[target]
-    labels = label_rows(series, spec.positive, spec.negative, tuple(hints.missing.get(target, ())))
+    labels = label_rows(series, spec.positive, spec.negative, hints)
     labels, follow_up, weights = replace(labels, blank=labels.blank & ~as_labels), None, None
     if spec.time is not None and spec.horizon is not None:
         name = require_column(spec.time, table.columns, Option("time"))
@@ -68,7 +68,7 @@ def read_outcomes(table: pl.DataFrame, target: str, spec: TableSpec, hints: Hint
         labels = replace(labels, blank=labels.blank | (~np.isfinite(times) & ~labels.other))
         everyone = FollowUp.of(times, labels.cases, competing, timing.horizon)
         follow_up = everyone[labels.known]
-        follow_up.check(Option("time", name), "horizon", f" {timing.unit or ''}".rstrip())
+        follow_up.check(Option("time", name), Option("horizon"), f" {timing.unit or ''}".rstrip())
         outcome = replace(labels.outcome, timing=timing)
         labels = replace(labels, outcome=outcome, cases=everyone.ended_by(EVENT))
     if spec.weights is not None:
