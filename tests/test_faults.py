@@ -94,7 +94,7 @@ print(sums_by_bin(np.array([[0, 1, 1]], np.uint8), np.ones(3), 2))"""
     done = python(code, tmp_path, env=os.environ | {"HOME": os.devnull})
     assert (done.stdout, done.stderr) == (
         "[[1. 2.]]\n",
-        "Compiling the search, once for this install...\n",
+        "Compiling the parts that this install has not used yet...\n",
     )
 
 

@@ -145,6 +145,10 @@ def suggesting_encoding(encoding: str | None) -> Iterator[None]:
         ) from error
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few of `names`, and count the rest."""
     quoted = [f'"{str(name)[:80]}"' for name in names]

@@ -13,7 +13,7 @@ from evorisk.app.choices import Decision
 from evorisk.app.pages import checks, columns, home, matching, model, outcome, run
 from evorisk.app.runs import MOST_MODEL_BYTES
 from evorisk.app.workspace import Workspace
-from evorisk.errors import InputError
+from evorisk.errors import InputError, counted
 from evorisk.tables.limits import MOST_BYTES
 from evorisk.tables.spelling import spelled
 
@@ -40,7 +40,7 @@ def create_site(workspace: Workspace) -> Flask:
     site.jinja_env.filters |= {"spelled": spelled, "thousands": "{:,}".format}
     site.jinja_env.filters["encoded"] = lambda decision: msgspec.json.encode(decision).decode()
     site.jinja_env.tests["contains"] = operator.contains
-    site.jinja_env.globals |= {"wording": wording, "Decision": Decision}
+    site.jinja_env.globals |= {"wording": wording, "Decision": Decision, "counted": counted}
     site.jinja_env.globals |= {"MOST_BYTES": MOST_BYTES, "MOST_MODEL_BYTES": MOST_MODEL_BYTES}
     for module in (home, columns, outcome, checks, run, model, matching):
         site.register_blueprint(module.page)

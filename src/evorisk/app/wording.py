@@ -133,10 +133,6 @@ def label_of(decision: Decision) -> str:
             return LABELS[option]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def share(value: float) -> str:
     return "under 0.1%" if 0 < value < 0.001 else f"{value:.1%}".replace(".0%", "%")
 

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from evorisk.errors import MessagePart, Option, in_python, on_command_line, options_in, worded
+from evorisk.errors import (
+    MessagePart,
+    Option,
+    counted,
+    in_python,
+    on_command_line,
+    options_in,
+    worded,
+)
 
 Level = Literal["stop", "warning", "note"]
 
@@ -51,10 +59,6 @@ class Finding:
 
     def uncounted(self) -> "Finding":
         """Return the finding without its count of cells, as plain text to publish."""
-        counted = f" has {counted_cells(self.count)}"
-        message = self.message.replace(counted, " has some cells")
+        cells = f" has {counted(self.count, 'cell')}"
+        message = self.message.replace(cells, " has some cells")
         return replace(self, message=message, count=0, parts=())
-
-
-def counted_cells(count: int) -> str:
-    return f"{count:,} {'cell' if count == 1 else 'cells'}"

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from evorisk.auditing.findings import Finding, counted_cells
+from evorisk.auditing.findings import Finding
 from evorisk.columns.column import FEWEST, Column
 from evorisk.columns.hints import Hints
 from evorisk.columns.measurements.header_codes import split_codes
 from evorisk.columns.measurements.recognition import likelier_units
 from evorisk.columns.ordering import in_order
 from evorisk.columns.reading import Reading, in_one_unit, in_range, read_cells
-from evorisk.errors import Option, listed
+from evorisk.errors import Option, counted, listed
 from evorisk.tables.spelling import spelled
 
 _UNIT_SOURCES = {
@@ -84,7 +84,7 @@ def _unusable_values(column: Column, series: pl.Series, hints: Hints) -> Iterato
     reading = read_cells(replace(column, missing_codes=codes), series)
 
     def finding(topic: str, count: int, remark: str, shown: str = "") -> Finding:
-        message = f'"{column.name}" has {counted_cells(count)} {remark}'
+        message = f'"{column.name}" has {counted(count, "cell")} {remark}'
         return Finding("warning", topic, (column.name,), message, shown, count / len(series), count)
 
     if column.mixed:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from evorisk.arrays import Floats
-from evorisk.auditing.findings import Finding, Level, counted_cells
+from evorisk.auditing.findings import Finding, Level
 from evorisk.auditing.synonyms import synonyms
 from evorisk.columns.codes import ambiguous_code
 from evorisk.columns.column import FEWEST, Column
@@ -15,7 +15,7 @@ from evorisk.columns.encoding import UNKNOWN, level_codes
 from evorisk.columns.kinds import ranges_as_dates, sample_counts
 from evorisk.columns.ordering import distinct_values, in_order, percentiles, value_counts
 from evorisk.columns.reading import Reading
-from evorisk.errors import MessagePart, Option, listed
+from evorisk.errors import MessagePart, Option, counted, listed
 from evorisk.tables.spelling import spelled
 
 _MANY_VALUES = 20
@@ -28,7 +28,7 @@ def suspect_values(column: Column, reading: Reading, cells: pl.Series) -> Iterat
     name = column.name
 
     def warning(topic: str, count: int, *remark: MessagePart, shown: str = "") -> Finding:
-        parts = (f'"{name}" has {counted_cells(count)} ', *remark)
+        parts = (f'"{name}" has {counted(count, "cell")} ', *remark)
         finding = Finding.of("warning", topic, (name,), parts)
         return replace(finding, cells=shown, share=count / len(cells), count=count)
 

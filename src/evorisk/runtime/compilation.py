@@ -23,7 +23,9 @@ class _Announcer(Listener):
     def on_start(self, event: Event) -> None:
         if not self.spoken and _edition() in event.data["dispatcher"].py_func.__qualname__:
             self.spoken = True
-            logging.getLogger("evorisk").warning("Compiling the search, once for this install...")
+            logging.getLogger("evorisk").warning(
+                "Compiling the parts that this install has not used yet..."
+            )
 
     def on_end(self, event: Event) -> None:
         pass

@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from evorisk.cohorts.building.incidence import incident as follow
-from evorisk.cohorts.building.keys import PATIENT, VISIT, Log, counted
+from evorisk.cohorts.building.keys import PATIENT, VISIT, Log
 from evorisk.cohorts.building.units import Units
 from evorisk.cohorts.building.visits import Headers, Visits
 from evorisk.columns.column import Column
-from evorisk.errors import InputError, Option
+from evorisk.errors import InputError, Option, counted
 from evorisk.files import is_path
 from evorisk.outputs import output_file
 from evorisk.tables.frames import as_frame, without

@@ -41,7 +41,8 @@ from evorisk.workflows.intake.enrolment import study_of, subgroups_of
 from evorisk.workflows.intake.preparation import Prepared, prepare
 from evorisk.workflows.intake.source import Source, Table
 from evorisk.workflows.intake.translating import DRAFT, translation_of
-from evorisk.workflows.scoring import SavedPredictions, risks_of_scores
+from evorisk.workflows.saved_predictions import SavedPredictions
+from evorisk.workflows.scoring import risks_of_scores
 from evorisk.workflows.specs.runs import EvaluateSpec, check_prevalence
 from evorisk.workflows.specs.table import Names, TableOptions, TableSpec, texts
 

@@ -33,7 +33,8 @@ from evorisk.workflows.intake.enrolment import enrol, subgroups_of
 from evorisk.workflows.intake.preparation import Prepared
 from evorisk.workflows.intake.prices import price_settings
 from evorisk.workflows.intake.source import Source, Table
-from evorisk.workflows.scoring import SavedPredictions, risks_of_scores
+from evorisk.workflows.saved_predictions import SavedPredictions
+from evorisk.workflows.scoring import risks_of_scores
 from evorisk.workflows.specs.runs import FOLDS, FitSpec, PriceList, plain_prices
 from evorisk.workflows.specs.table import Names, TableOptions, TableSpec, texts
 

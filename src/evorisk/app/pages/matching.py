@@ -28,7 +28,8 @@ from evorisk.outcomes.timing import unit_of
 from evorisk.storage.opening import fitted_model
 from evorisk.tables.spelling import find_column
 from evorisk.workflows.intake.source import Source
-from evorisk.workflows.previews import lacking_columns, matches, table_of
+from evorisk.workflows.matches import lacking_columns, matches
+from evorisk.workflows.previews import table_of
 from evorisk.workflows.specs.table import TableSpec
 
 page = Blueprint("matching", __name__, url_prefix="/runs/<id>/<any(predict, evaluate):verb>")

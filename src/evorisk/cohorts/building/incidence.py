@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from evorisk.cohorts.building.days import OTHER_DAY, OtherDates
-from evorisk.cohorts.building.keys import PATIENT, RIVAL, VISIT, Log, counted
+from evorisk.cohorts.building.keys import PATIENT, RIVAL, VISIT, Log
 from evorisk.columns.hints import Description, Hints
-from evorisk.errors import InputError, Option
+from evorisk.errors import InputError, Option, counted
 from evorisk.matching.conditions import condition_columns, condition_values
 from evorisk.matching.finding import Finder
 from evorisk.tables.frames import without

@@ -39,10 +39,6 @@ class Log:
         )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def patients_of(series: pl.Series) -> pl.Series:
     """Spell IDs alike, whichever file they come from."""
     texts = without_blanks(series).cast(pl.String).str.strip_chars()
