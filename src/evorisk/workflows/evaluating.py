@@ -163,7 +163,7 @@ def run_evaluate(
     model = opened(model, spec.size)
     model.require_disease()
     facts = model.provenance_
-    if not hasattr(model, "feature_names_in_"):
+    if not model.has_names:
         raise InputError("evaluate finds columns by name. Fit the model on a frame, not an array.")
 
     contents = source.contents(

@@ -17,7 +17,6 @@ from evorisk.cohorts.building.keys import (
     PATIENT,
     VISIT,
     Log,
-    counted,
     merged,
     patients_of,
     tidied,
@@ -26,7 +25,7 @@ from evorisk.cohorts.building.keys import (
 from evorisk.cohorts.building.redcap import split_forms
 from evorisk.cohorts.building.results import TEST, UNIT, VALUE, by_visit
 from evorisk.cohorts.building.units import Units
-from evorisk.errors import InputError, Option, listed
+from evorisk.errors import InputError, Option, counted, listed
 from evorisk.tables.frames import without
 from evorisk.tables.layout import Sheet
 from evorisk.tables.spelling import find_column, folded, require_column
