@@ -135,8 +135,13 @@ def test_what_cannot_be_estimated_is_absent_and_the_rest_is_finite(cases, risks,
 @pytest.mark.parametrize("share", [0.5, 0.9, 0.999])
 def test_the_ratio_for_a_sensitivity_reaches_it_and_no_lower_one_does(share):
     for risks in (RISKS, RISKS.round(1).clip(0.1, 0.9)):
-        ratio = ratio_reaching(share, risks)
+        ratio = ratio_reaching(share, risks, np.ones(len(risks)))
         assert (risks > threshold(ratio / 1.02)).mean() < share <= (risks > threshold(ratio)).mean()
+
+
+def test_the_ratio_for_a_sensitivity_counts_a_case_by_its_weight():
+    risks, weights = np.array([0.8, 0.1, 0.5, 0.2]), np.array([1.0, 1.0, 1.0, 7.0])
+    assert ratio_reaching(0.5, risks, weights) == 4.01  # It flags the heavy case, at 1 / (1 + 4).
 
 
 def test_a_rows_influence_on_average_precision_is_the_change_that_its_weight_makes():

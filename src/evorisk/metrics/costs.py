@@ -39,10 +39,12 @@ def row_costs(cases: Flags, flagged: Flags | bool, cost_ratio: float) -> Floats:
     return np.where(cases != flagged, np.where(cases, cost_ratio, 1.0), 0.0)
 
 
-def ratio_reaching(sensitivity: float, risks_of_cases: Floats) -> float:
-    """Return the least cost ratio, to three digits, that flags this share of the cases."""
-    ordered = np.sort(risks_of_cases)[::-1].clip(1e-12, 1 - 1e-12)
-    lowest = ordered[math.ceil(round(sensitivity * len(ordered), 9)) - 1]
+def ratio_reaching(sensitivity: float, risks_of_cases: Floats, weights: Floats) -> float:
+    """Return the least cost ratio, to three digits, that flags this share of the cases' weight."""
+    order = np.argsort(-risks_of_cases)
+    found = (weights[order] / weights.max()).cumsum().round(9)
+    last = order[found.searchsorted(round(sensitivity * found[-1], 9))]
+    lowest = risks_of_cases[last].clip(1e-12, 1 - 1e-12)
     exact = (1 - lowest) / lowest
     power = math.floor(math.log10(exact)) - 2
     return float(f"{math.floor(exact / 10.0**power + 1e-6) + 1}e{power}")

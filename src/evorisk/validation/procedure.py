@@ -15,7 +15,7 @@ from evorisk.metrics.costs import ratio_reaching
 from evorisk.models.classifier import RiskClassifier
 from evorisk.outcomes import splits
 from evorisk.runtime.run import Run
-from evorisk.validation.splitting import Fold, over_folds
+from evorisk.validation.splitting import Fold, in_row_order, over_folds
 
 INNER_FOLDS = 3
 _STEP = 1 / (INNER_FOLDS + 1)
@@ -41,12 +41,12 @@ class Procedure:
         """Return a fitted copy. After Ctrl-C it is the best so far, and is marked so."""
         if self.sensitivity is None:
             return self._fit(cohort, self.cost_ratio, run)
-        ratio = ratio_reaching(self.sensitivity, self._held_out_risks(cohort, run))
+        cases = cohort.target.cases
+        weights = cohort.target.judging_weights[cases]
+        ratio = ratio_reaching(self.sensitivity, self._held_out_risks(cohort, run)[cases], weights)
         model = self._fit(cohort, ratio, run.stage(INNER_FOLDS * _STEP, 1))
         # A refitted scorecard has other steps, so it must also reach the share on its own rows.
-        own = ratio_reaching(
-            self.sensitivity, model.risks(cohort.table.filter(cohort.target.cases))
-        )
+        own = ratio_reaching(self.sensitivity, model.risks(cohort.table.filter(cases)), weights)
         return model.with_cost(max(ratio, own))
 
     def _fit(self, cohort: Cohort, cost_ratio: float, run: Run) -> RiskClassifier[Any]:
@@ -71,7 +71,7 @@ class Procedure:
         return model.with_cost(cost_ratio)
 
     def _held_out_risks(self, cohort: Cohort, run: Run) -> Floats:
-        """Return each case's risk from a model that was fitted without it."""
+        """Return each row's risk from a model that was fitted without it."""
         if cohort.target.rarer_groups < INNER_FOLDS:
             raise InputError(
                 "There are too few cases or non-cases for ",
@@ -82,12 +82,11 @@ class Procedure:
             )
         plan = splits.stratified_folds(cohort.target, INNER_FOLDS, run.seed)
         stage = run.stage(0, INNER_FOLDS * _STEP)
-        return np.concatenate(over_folds(self._risks_of_cases, cohort, plan, stage))
+        return in_row_order(plan, over_folds(self._test_risks, cohort, plan, stage))
 
-    def _risks_of_cases(self, fold: Fold, run: Run) -> Floats:
+    def _test_risks(self, fold: Fold, run: Run) -> Floats:
         model = finished(self._fit(fold.train, self.cost_ratio, replace(run, scratch=True)))
-        test = fold.test
-        return model.risks(test.table)[test.target.cases]
+        return model.risks(fold.test.table)
 
 
 def finished(model: RiskClassifier[Any]) -> RiskClassifier[Any]:
