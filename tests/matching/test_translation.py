@@ -187,3 +187,21 @@ def test_an_m_beside_an_h_for_hombre_is_not_taken_for_a_man(tmp_path, exams, cod
     (dictionary := tmp_path / "d.csv").write_text(f"column,measurement,codes\nSexo,Sex,{codes}\n")
     with pytest.raises(evorisk.InputError, match='"Sexo" is coded "H", "M"'):
         evorisk.predict(model, other.rename({"Sex": "Sexo"}), dictionary=dictionary)
+
+
+def test_a_wrong_age_is_named_as_it_was_typed(model, home):
+    ages = ["1958", "220", "19580829", "1958-08-29", *map(str, range(50, 80))]
+    found = evorisk.predict(model, home[:34].drop(DATES).with_columns(Age=pl.Series(ages))).table
+    assert found["status"][:4].to_list() == ["outside_range"] * 2 + ["unreadable"] * 2
+    assert found["high_risk"][:4].null_count() == 4
+    assert all(age in note for age, note in zip(ages[:4], found["notes"], strict=False))
+    assert "is not possible" in found["notes"][0]
+
+
+@pytest.mark.parametrize("rows", [3, 100])
+def test_one_cell_with_a_unit_does_not_convert_its_column(model, home, rows):
+    plain = home[:rows].with_columns(home["Waistline"][:rows].scatter(0, 85))
+    cells = plain["Waistline"].cast(pl.String).scatter(0, "0.85 m")
+    found = evorisk.predict(model, plain.with_columns(cells))
+    assert found.steps == ['"Waistline" is converted to cm where a cell says m.']
+    np.testing.assert_allclose(found.table["risk"], risks(model, plain))

@@ -1,8 +1,13 @@
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
 import polars as pl
 import pytest
 from scipy.special import logit
 
 import evorisk
+from evorisk.models.additive import Hazard
 
 
 def test_a_formulas_terms_add_up_to_the_patients_risk(model, exams):
@@ -43,3 +48,16 @@ def test_a_patient_with_no_risk_gets_no_explanation(model, exams):
         evorisk.explain(model, exams.row(0, named=True) | {"Waistline": 900})
     with pytest.raises(evorisk.InputError, match="one patient, not 2"):
         evorisk.explain(model, exams[:2])
+
+
+@pytest.mark.parametrize("intercept", [-3.0, 8.0])
+def test_a_hazard_formula_gives_hazard_ratios_however_high_the_risk(intercept):
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame({"marker": rng.choice(["yes", "no"], 600, p=[0.3, 0.7])})
+    ill = rng.random(600) < np.where(table["marker"] == "yes", 0.6, 0.2)
+    model = copy(evorisk.FormulaClassifier(generations=0, random_state=0).fit(table, ill))
+    model._adopt((replace(model.model_, intercept=intercept, link=Hazard()),))
+    (term,), patient = model.model_.terms, pl.DataFrame({"marker": ["yes"]})
+    assert evorisk.explain(model, patient).columns["effect"][0] == pytest.approx(abs(term.weight))
+    reason = evorisk.predict(model, patient, explain=True).table["reasons"][0]
+    assert reason == f"marker yes (hazard x{np.exp(abs(term.weight)):.2g})"

@@ -87,6 +87,10 @@ def test_the_note_on_a_blank_gives_what_it_is_taken_as(screened):
         ({"glucose": "TNTC"}, 1),
         ({"glucose": "109", "hdl": "9"}, 1),
         ({"glucose": "109", "hdl": "300"}, None),  # high risk, but that side lowers it
+        ({"glucose": "109", "hdl": "-1.1"}, None),  # no one has these
+        ({"glucose": "50000"}, None),
+        ({"glucose": "2000"}, 1),
+        ({"glucose": "400", "hdl": "-1.1"}, 1),  # the other value is a true extreme
         ({"glucose": "70", "hdl": "9"}, None),  # that side raises it, but not to a high risk
     ],
 )

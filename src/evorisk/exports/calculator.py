@@ -4,6 +4,8 @@ Its arithmetic is the recipe's. Its other scripts turn what a person types into 
 that the recipe reads, try results for the blanks, and show the answer.
 """
 
+import math
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -21,8 +23,11 @@ from evorisk.exports.recipe import Recipe, expression_of
 from evorisk.exports.steps import Cell
 from evorisk.expressions.operators import Op
 from evorisk.expressions.programs import inputs_of
+from evorisk.models.provenance import Provenance
 from evorisk.prediction.assessment import blank_marks
 from evorisk.prediction.reasons import LEAST_EFFECT
+from evorisk.prediction.scales import ratio_name
+from evorisk.prediction.statuses import possible_range
 from evorisk.tables.spelling import BLANKS
 from evorisk.templating import script_digest
 
@@ -70,6 +75,9 @@ _READING = {
     "flags": cells.FLAGS.pattern,
     "dates": [spelling.pattern.replace("(?P<", "(?<") for spelling in dates.SPELLINGS],
 }
+_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_COUNTS = {word: str(count) for count, word in enumerate(_WORDS.split(), start=1)}
+_COUNTS |= {"a": "1", "fifteen": "15", "twenty": "20", "thirty": "30"}
 
 
 def write(recipe: Recipe, options: ExportOptions) -> str:
@@ -82,6 +90,7 @@ def write(recipe: Recipe, options: ExportOptions) -> str:
         indices={place: _index(c) for place, c in enumerate(controls) if c.index},
         reading=_READING,
         least_effect=LEAST_EFFECT,
+        ratio=ratio_name(recipe.model),
     )
     return render(
         "calculator/page.html",
@@ -91,7 +100,21 @@ def write(recipe: Recipe, options: ExportOptions) -> str:
         no_device=NO_DEVICE,
         controls=controls,
         paper=paper_of(recipe),
+        beside_title=_beside_title(recipe.model.provenance_),
     )
+
+
+def _beside_title(facts: Provenance) -> str:
+    """Give the subheading, less a horizon that the title has, as in "Ten-year risk"."""
+    if not (timing := facts.outcome.timing):
+        return facts.subheading
+    count, _, unit = timing.span.partition(" ")
+    counts = "|".join([re.escape(count), *(word for word, n in _COUNTS.items() if n == count)])
+    horizon = rf"(?<![\w.-])({counts})[ -]{re.escape(unit.removesuffix('s'))}"
+    if not re.search(horizon, facts.heading, re.IGNORECASE):
+        return facts.subheading
+    rest = facts.subheading.removesuffix(f" within {timing.span}")
+    return "" if rest == "Risk" else rest
 
 
 def _index(control: Control) -> str:
@@ -109,7 +132,9 @@ def _described(control: Control, recipe: Recipe) -> dict[str, Any]:
     column = next(column for column in model.columns_ if column.name == control.column)
     entries = all_inputs(model.columns_)
     in_terms = {entries[i].column for t in recipe.additive.terms for i in inputs_of(t.program)}
+    possible = possible_range(column)
     return described | {
+        "possible": possible if math.isfinite(possible[1]) else None,
         "only_estimates": column.name not in in_terms,
         "cell": names.index(column.name),
         "visit": names.index(column.partner) if column.kind == "date" and column.partner else None,

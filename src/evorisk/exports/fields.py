@@ -27,9 +27,9 @@ _RULES = (
     "A row gets no risk if its status is not ok: a cell is unreadable, it lacks too much or has an "
     "unknown level (missing_inputs), a value seems to be in another unit (check_unit; if it is "
     "right, write its unit after it), or a value is beyond what is accepted (outside_range). It is "
-    "still flagged if that value raises the risk, and the risk is high even at the end of the "
-    "usual range. A form that is not listed, such as <0.5 or 5,6, is unreadable here. Any cell may "
-    "be blank. Units must be as listed, or else as in the fitted table."
+    "still flagged if that value is possible and raises the risk, and the risk is high even at the "
+    "end of the usual range. A form that is not listed, such as <0.5 or 5,6, is unreadable here. "
+    "Any cell may be blank. Units must be as listed, or else as in the fitted table."
 )
 
 

@@ -1,5 +1,6 @@
 """A whole model as steps: from raw cells to a risk, a decision and a status."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -38,6 +39,7 @@ from evorisk.prediction.statuses import (
     SELDOM,
     Status,
     most_missing,
+    possible_range,
 )
 
 _MOST_SCORE = 700.0  # Some languages raise an error where exp overflows or underflows.
@@ -195,13 +197,17 @@ def _interpolated(calibration: Calibration, value: Step) -> Expression:
 
 def _is_alarming(model: RiskModel[Any], reads: dict[str, Read]) -> Expression:
     sides, conditions = raising_sides(model), []
-    for found in reads.values():
+    by_name = {column.name: column for column in model.columns_}
+    for name, found in reads.items():
+        lowest, highest = map(float, possible_range(by_name[name]))
         for quantity, value in found.values.items():
             (low_raises, high_raises), (least, most) = sides[quantity], quantity.accepted
             is_extreme = either(
                 low_raises and call(Op.ABOVE, least, value),
                 high_raises and call(Op.ABOVE, value, most),
             )
+            if math.isfinite(highest):
+                is_extreme = both(is_extreme, within(value, lowest, highest))
             if found.doubtful.expression is not False:
                 is_extreme = both(is_extreme, call("not", found.doubtful))
             conditions.append(is_extreme)

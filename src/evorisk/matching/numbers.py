@@ -1,6 +1,7 @@
 """Brings a table's numbers into the unit of a model's column."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -106,10 +107,16 @@ def number_step(
 def _changes(column: Column, own: Column, finder: Finder) -> list[str]:
     changes = []
     if own.measurement and (wanted := column.known_unit):
-        mixed = [own.mixed.unit] if own.mixed else []
-        units = map(own.measurement.unit, [own.unit, *mixed, *cell_units(finder.series(own.name))])
-        if others := dict.fromkeys(u.name for u in units if u and not u.equals(wanted)):
-            changes.append(f"converted from {' and '.join(others)} to {wanted.name}")
+        known = own.measurement
+
+        def others(names: Iterable[str | None]) -> list[str]:
+            units = map(known.unit, names)
+            return list(dict.fromkeys(u.name for u in units if u and not u.equals(wanted)))
+
+        if bare := others([own.unit, *([own.mixed.unit] if own.mixed else [])]):
+            changes.append(f"converted from {' and '.join(bare)} to {wanted.name}")
+        if stated := [u for u in others(cell_units(finder.series(own.name))) if u not in bare]:
+            changes.append(f"converted to {wanted.name} where a cell says {' or '.join(stated)}")
     fitted = set(map(key, column.missing_codes))
     if codes := [
         code for code in finder.hints.missing.get(own.name, ()) if key(code) not in fitted

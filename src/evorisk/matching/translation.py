@@ -28,7 +28,9 @@ from evorisk.matching.step import Step, step_words, with_words
 from evorisk.tables.frames import column_names
 from evorisk.tables.spelling import each_spelled, find_column
 
-_YEAR = 2000  # of the examination, where two dates must stand for an age
+# Where two dates must stand for an age: the year of the examination, and the greatest age, of
+# either sign, that leaves the year of birth four digits.
+_YEAR, _MOST_YEARS = 5000, 4000
 
 
 class Fit(Protocol):
@@ -230,10 +232,13 @@ def _dates_step(birth: Column, finder: Finder) -> Step | None:
 
     def make(table: Any) -> list[pl.Series]:
         reading = source.read(table)
-        years = pl.Series(_YEAR - np.floor(reading.values[0]), nan_to_null=True)
-        births = (years.cast(pl.Int64, strict=False).cast(pl.String) + "-01-01").alias(birth.name)
-        visits = pl.repeat(f"{_YEAR}-01-01", len(years), eager=True).alias(birth.partner or "")
-        return [with_words(births, reading), visits]
+        ages = pl.Series(birth.name, np.floor(reading.values[0]), nan_to_null=True)
+        births = (_YEAR - ages).cast(pl.Int64, strict=False).cast(pl.String) + "-01-01"
+        # What is no age is marked, so that it is not taken for a date.
+        others = "age: " + with_words(ages.cast(pl.String).str.strip_suffix(".0"), reading)
+        births = births.zip_with((ages.abs() <= _MOST_YEARS).fill_null(False), others)
+        visits = pl.repeat(f"{_YEAR}-01-01", len(ages), eager=True)
+        return [births.alias(birth.name), visits.alias(birth.partner or "")]
 
     names = listed(column.name for column in source.columns)
     return Step(f'The age, in place of "{birth.name}", is from {names}.', source.columns, make)

@@ -10,19 +10,18 @@ from evorisk.arrays import Floats, Inputs, Integers
 from evorisk.columns.column import Column, all_inputs, input_spans, usual_inputs
 from evorisk.columns.reading import Reading
 from evorisk.expressions.programs import Program, inputs_of
-from evorisk.glm.odds import log_odds_of
 from evorisk.prediction import statuses
 from evorisk.prediction.notes import BlankEffects, notes
 from evorisk.prediction.reasons import column_effects, main_reasons
+from evorisk.prediction.scales import Scaled, log_scale, ratio_name
 from evorisk.prediction.statuses import Sides, Status
 
 Readings = Mapping[Column, Reading]
 
 
-class Predictor(Protocol):
+class Predictor(Scaled, Protocol):
     """What prediction needs of a fitted classifier."""
 
-    columns_: tuple[Column, ...]
     importance_: dict[str, float]
 
     @property
@@ -35,8 +34,6 @@ class Predictor(Protocol):
     def programs_(self) -> list[Program] | None: ...
 
     def encoded(self, readings: Readings) -> dict[int, Floats]: ...
-
-    def risks_from(self, inputs: Inputs, rows: int) -> Floats: ...
 
 
 def assessment(
@@ -64,13 +61,15 @@ def assessment(
             pl.Series("risk", risks).set(pl.Series(refused), None),
             pl.Series("high_risk", flagged, pl.Int8).set(pl.Series(undecided), None),
             pl.Series("status", [status.value for status in Status]).gather(codes),
-            notes(readings, typed, by_column, _blank_effects(model, inputs, risks), rows),
+            notes(
+                readings, typed, by_column, _blank_effects(model, inputs), ratio_name(model), rows
+            ),
         ]
     )
     if not explain:
         return table
-    effects = column_effects(model.risks_from, model.columns_, inputs, rows)
-    return table.with_columns(main_reasons(readings, effects, ~refused))
+    effects = column_effects(model, inputs, rows)
+    return table.with_columns(main_reasons(readings, effects, ~refused, ratio_name(model)))
 
 
 def row_statuses(model: Predictor, readings: Readings, rows: int) -> Integers:
@@ -97,13 +96,12 @@ def blank_marks(model: Predictor) -> dict[Column, int]:
     }
 
 
-def _blank_effects(model: Predictor, inputs: Inputs, risks: Floats) -> BlankEffects:
+def _blank_effects(model: Predictor, inputs: Inputs) -> BlankEffects:
     def factors(mark: int) -> Floats:
-        found, rows = np.ones(len(risks)), np.flatnonzero(inputs[mark])
-        unmarked = {index: values[rows] for index, values in inputs.items()}
-        unmarked[mark] = np.zeros(len(rows))
-        without = model.risks_from(unmarked, len(rows))
-        found[rows] = np.exp(log_odds_of(risks[rows]) - log_odds_of(without))
+        found, rows = np.ones(len(inputs[mark])), np.flatnonzero(inputs[mark])
+        marked = {index: values[rows] for index, values in inputs.items()}
+        without = log_scale(model, marked | {mark: np.zeros(len(rows))}, len(rows))
+        found[rows] = np.exp(log_scale(model, marked, len(rows)) - without)
         return found
 
     is_readable = model.programs_ is not None

@@ -9,12 +9,12 @@ from evorisk.arrays import Flags, Floats
 from evorisk.columns.column import Column, Quantity
 from evorisk.columns.encoding import UNKNOWN, level_codes, measured
 from evorisk.columns.reading import Reading
-from evorisk.prediction.statuses import is_outside, is_unusable
+from evorisk.prediction.statuses import is_impossible, is_outside, is_unusable, possible_range
 from evorisk.prediction.unit_checks import doubts_of, in_doubt
 from evorisk.tables.spelling import spelled
 
 # For each column whose mark of blanks the model reads: the factor by which that mark multiplies
-# each row's odds, or None if the model is too slow to ask.
+# each row's odds or hazard, or None if the model is too slow to ask.
 BlankEffects = Mapping[Column, Floats | None]
 
 
@@ -23,11 +23,13 @@ def notes(
     typed: Mapping[Column, Floats],
     inputs: Mapping[Column, Sequence[Floats]],
     effects: BlankEffects,
+    ratio: str,
     rows: int,
 ) -> pl.Series:
     """Name each blank that was filled, value that was converted or clamped, and unknown word.
 
     `typed` has the numbers that the table gave, and `inputs` those that the model took.
+    `ratio` names what the `effects` multiply.
     """
     found, doubts = _Notes(), doubts_of(readings)
     for column, reading in readings.items():
@@ -46,11 +48,11 @@ def notes(
                 empty = empty & np.isnan(typed[column])
             found.add(empty, f"{quantity.name} is blank, taken as ", pl.Series(used))
             values = np.where(in_doubt(doubts, column, rows), np.nan, raw) if doubts else raw
-            found.of_values(quantity, measured(quantity, values), column.possible)
+            found.of_values(quantity, measured(quantity, values), possible_range(column))
         if column in doubts:
             found.of_doubts(column, reading, doubts[column])
         if column in effects:
-            found.of_mark(column, reading, effects[column])
+            found.of_mark(column, reading, effects[column], ratio)
     return found.joined(rows)
 
 
@@ -106,7 +108,7 @@ class _Notes:
         start, shown, outside = f"{quantity.name} ", pl.Series(values), is_outside(quantity, values)
         (low, high), (least, most) = quantity.clamp, quantity.accepted
         remark = f" is outside {spelled(least)} to {spelled(most)}"
-        impossible = outside & ((values < possible[0]) | (values > possible[1]))
+        impossible = outside & is_impossible(values, possible)
         self.add(outside & ~impossible, start, shown, remark)
         self.add(impossible, start, shown, f"{remark}, and is not possible")
         if low < high:
@@ -118,13 +120,13 @@ class _Notes:
         for unit, rows in units.items():
             self.add(rows, f"{column.name} ", shown, f" {unit_question(column, [unit])}")
 
-    def of_mark(self, column: Column, reading: Reading, factors: Floats | None) -> None:
+    def of_mark(self, column: Column, reading: Reading, factors: Floats | None, ratio: str) -> None:
         start = f"blank({column.name}) itself "
         if factors is None:
             self.add(reading.blank, f"{start}moves the risk")
         else:
             shown = pl.Series(factors).round_sig_figs(2)
-            self.add(reading.blank & (factors != 1), f"{start}multiplies the odds by ", shown)
+            self.add(reading.blank & (factors != 1), f"{start}multiplies the {ratio} by ", shown)
 
     def joined(self, rows: int) -> pl.Series:
         joined = pl.concat(self._found).group_by("row").agg(pl.col("note").str.join("; "))

@@ -1,6 +1,6 @@
 """Why a patient's risk differs from that of a person whose every value is the usual one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -10,11 +10,11 @@ from evorisk.columns.cells import grade_names
 from evorisk.columns.column import Column, input_spans
 from evorisk.columns.encoding import measured
 from evorisk.columns.reading import Reading
-from evorisk.glm.odds import log_odds_of
 from evorisk.prediction.notes import written
+from evorisk.prediction.scales import Scaled, log_scale
 
 MOST_REASONS = 3
-LEAST_EFFECT = 0.05  # in log odds
+LEAST_EFFECT = 0.05  # in log odds, or log hazards
 
 
 def with_values(inputs: Inputs, span: slice, values: Sequence[float], rows: int) -> Inputs:
@@ -22,24 +22,19 @@ def with_values(inputs: Inputs, span: slice, values: Sequence[float], rows: int)
     return {**inputs, **{i: np.full(rows, v) for i, v in enumerate(values, span.start)}}
 
 
-def column_effects(
-    risks_from: Callable[[Inputs, int], Floats],
-    columns: Sequence[Column],
-    inputs: Inputs,
-    rows: int,
-) -> dict[Column, Floats]:
-    """Return what each column adds to each row's log odds, against its usual value."""
-    scores = log_odds_of(risks_from(inputs, rows))
+def column_effects(model: Scaled, inputs: Inputs, rows: int) -> dict[Column, Floats]:
+    """Return what each column adds to each row's `log_scale`, against its usual value."""
+    scores = log_scale(model, inputs, rows)
     return {
         column: scores
-        - log_odds_of(risks_from(with_values(inputs, span, column.usual_inputs, rows), rows))
-        for column, span in input_spans(columns)
+        - log_scale(model, with_values(inputs, span, column.usual_inputs, rows), rows)
+        for column, span in input_spans(model.columns_)
         if span.start in inputs
     }
 
 
 def main_reasons(
-    readings: Mapping[Column, Reading], effects: Mapping[Column, Floats], scored: Flags
+    readings: Mapping[Column, Reading], effects: Mapping[Column, Floats], scored: Flags, ratio: str
 ) -> pl.Series:
     """Name the largest effects on each `scored` row, such as `BMI 34 (odds x2.1)`."""
     sizes = np.abs(np.reshape(list(effects.values()), (-1, len(scored))))
@@ -47,9 +42,9 @@ def main_reasons(
     texts = np.full((MOST_REASONS, len(scored)), "", object)
     for index, (column, effect) in enumerate(effects.items()):
         ranks, rows = np.nonzero((ranked == index) & (sizes[index] >= LEAST_EFFECT) & scored)
-        odds = written(pl.Series(np.exp(effect[rows])), 2)
+        factors = written(pl.Series(np.exp(effect[rows])), 2)
         named = value_texts(column, readings[column], rows)
-        texts[ranks, rows] = (named + " (odds x" + odds + ")").to_list()
+        texts[ranks, rows] = (named + f" ({ratio} x" + factors + ")").to_list()
     reasons = ("; ".join(filter(None, row)) or None for row in texts.T)
     return pl.Series("reasons", reasons, pl.String)
 

@@ -7,6 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from evorisk.arrays import Flags, Floats, Inputs, Integers
+from evorisk.catalogue.lookup import Catalogue
+from evorisk.catalogue.measurement import Range
 from evorisk.columns.column import Column, Quantity
 from evorisk.columns.encoding import UNKNOWN, level_codes, measured
 from evorisk.columns.reading import Reading, key, plain_numbers
@@ -16,6 +18,7 @@ SELDOM = 0.01  # the share of fitted rows below which a blank, or a rare level, 
 # These are shares of the importance. The last digit keeps rounding from deciding a tie.
 MOST_UNUSUAL, MOST_UNUSUAL_ALONE = 0.25001, 0.50001
 _MOST_MISSING, _LEEWAY = 0.40001, 0.02001
+_HAIR = 1e-6  # A limit at the very end of what is possible, such as >400, is possible too.
 
 # For each input, whether its low end raises the risk, and whether its high end does.
 Sides = Mapping[Quantity, tuple[bool, bool]]
@@ -73,6 +76,21 @@ def is_outside(quantity: Quantity, values: Floats) -> Flags:
     return (values < quantity.accepted[0]) | (values > quantity.accepted[1])
 
 
+def possible_range(column: Column) -> Range:
+    """Return what a living person can have, also for an age from dates and a pair of pressures."""
+    low, high = column.possible
+    if column.kind == "date":
+        low, high = Catalogue()["age"].possible
+    elif column.kind == "pressure":
+        low, high = 0.0, Catalogue()["systolic"].possible[1]
+    return low - _HAIR, high + _HAIR
+
+
+def is_impossible(values: Floats, possible: Range) -> Flags:
+    """A result that is too high to count is infinite, and is a true one."""
+    return (values < possible[0]) | ((values > possible[1]) & (values < np.inf))
+
+
 def pools_rare_levels(column: Column) -> bool:
     """Say whether fitting learned what a rare level means. A stray cell or two teach nothing."""
     return column.kind == "category" and column.pooled_share >= SELDOM
@@ -128,7 +146,7 @@ def raising_sides(
 def is_alarming(readings: Mapping[Column, Reading], sides: Sides, rows: int) -> Flags:
     """Mark the rows with a value beyond its accepted range, on a side that raises the risk.
 
-    A value that may be in another unit is no such extreme.
+    A value that may be in another unit, or that no one can have, is no such extreme.
     """
     found, doubts = np.zeros(rows, bool), doubts_of(readings)
     for column, reading in readings.items():
@@ -136,6 +154,7 @@ def is_alarming(readings: Mapping[Column, Reading], sides: Sides, rows: int) -> 
             (least, most), values = quantity.accepted, measured(quantity, raw)
             low_raises, high_raises = sides[quantity]
             is_extreme = (low_raises & (values < least)) | (high_raises & (values > most))
+            is_extreme &= ~is_impossible(values, possible_range(column))
             found |= is_extreme & ~in_doubt(doubts, column, rows)
     return found
 

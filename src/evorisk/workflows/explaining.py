@@ -26,7 +26,8 @@ class Explanation:
     ----------
     terms : effects on the formula's score, the tree's value or the card's total. They sum to the
         patient's difference from the usual person. Empty for a model that is no sum of terms.
-    columns : effects on the log odds, each with the other columns as they are.
+    columns : effects on the log odds, each with the other columns as they are. For a
+        proportional-hazards formula they are on the log hazard.
     """
 
     risk: float
@@ -74,7 +75,7 @@ def explain(model: Usable, patient: Mapping[str, Any] | Any) -> Explanation:
         (label, t.weight, evaluate(t.program, inputs).item(), evaluate(t.program, usual).item())
         for label, t in (model.additive_.labelled if model.additive_ else ())
     ]
-    effects = column_effects(model.risks_from, model.columns_, inputs, 1)
+    effects = column_effects(model, inputs, 1)
     columns = [
         (column.name, value_texts(column, readings[column], np.arange(1)).item(), effect.item())
         for column, effect in effects.items()

@@ -70,7 +70,7 @@ def test_the_keyboard_alone_gives_a_risk_and_what_drives_it(trial, calculator):
     trial.check([page.answer], [row])
     assert page.text("#risk") == f"{page.answer[0]:.1%}"
     effects = evorisk.explain(trial.model, trial.rows[row]).columns["effect"].exp().head(5)
-    odds = [float(x) for x in re.findall(r"odds ×([\d.]+)", page.text("#drivers"))]
+    odds = [float(x) for x in re.findall(r"(?:odds|hazard) ×([\d.]+)", page.text("#drivers"))]
     assert odds == pytest.approx([x for x in effects if not 0.9512 < x < 1.0513], rel=0.05)
 
 

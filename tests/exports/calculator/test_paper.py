@@ -112,3 +112,13 @@ def test_a_printed_result_has_each_value_with_its_unit(kidney, visit, tmp_path):
     assert "C-reactive protein mg/L Blank: a typical value stands in" in lines
     assert "Provisional" in page.inner_text("#result")
     assert pages(page) == 1
+
+
+def test_a_worked_out_value_prints_its_unit_in_the_units_column(kidney, visit, tmp_path):
+    page = printed(kidney, visit, tmp_path)
+    page.emulate_media(media="screen")
+    page.click(".parts summary")
+    page.get_by_label("Weight", exact=True).fill("81")
+    page.get_by_label("Height", exact=True).fill("180")
+    cells = page.locator("#record tr", has_text="Worked out").locator("td").all_text_contents()
+    assert cells[:2] == ["25", "kg/m2"]

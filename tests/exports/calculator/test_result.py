@@ -2,8 +2,11 @@
 
 import html
 import re
+from copy import copy
+from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -12,6 +15,7 @@ import evorisk
 NO_TESTS = {"Date of birth": "1958-08-29", "Systolic": "132", "Diastolic": "78", "BMI": "24.5"}
 NO_TESTS |= {"Date of examination": "2026-06-15", "Creatinine (µmol/L)": "83", "Sex": "1"}
 NO_TESTS |= {"Current smoker": "1"}
+TESTS = ("CRP (mg/L)", "Urine protein")
 IS_ON_SCREEN = """const box = document.querySelector(argument).getBoundingClientRect();
     return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth"""
 
@@ -51,7 +55,7 @@ def test_the_test_most_worth_doing_is_the_one_that_can_change_the_decision(calcu
     page = calculator(model)
     for pressure, test in (("105", "C-reactive protein"), ("160", "BMI")):
         page.enter("Systolic blood pressure", f"{pressure}\n")
-        assert page.text("#next") == f"Most worth doing: {test}"
+        assert page.text("#next") == f"Most worth finding out: {test}"
 
 
 def test_a_refusal_names_its_field_on_a_phone_and_is_no_low_risk(calculator, kidney):
@@ -105,3 +109,45 @@ def test_a_clamped_value_is_noted_beside_it_and_in_the_result(calculator, kidney
     page.type(f"\t67\n{low - 1:g}\n78\n24.5\n83\n2\nn\n1\n-\n")
     assert f"the model takes it as {low:g} mmHg" in page.note("Systolic blood pressure")
     assert "See the note beside Systolic blood pressure" in page.text("#details")
+
+
+def test_a_hazard_formula_gives_hazard_ratios_however_high_the_risk(calculator, kidney):
+    smokers = pl.DataFrame([NO_TESTS | {"Current smoker": code} for code in "01"])
+    hazards = -np.log1p(-kidney.risks(smokers.with_columns(**{n: pl.lit("") for n in TESTS})))
+    usual = next(c for c in kidney.columns_ if c.name == "Current smoker").quantities[0].fill
+    verb, ratio = (
+        ("lowers", hazards[0] / hazards[1]) if usual else ("raises", hazards[1] / hazards[0])
+    )
+    page = calculator(kidney)
+    page.type(f"\t80\n165\n95\n34\n130\n9\n{'n' if usual else 'y'}\n2\n+++\n")
+    assert page.answer[0] > 0.99
+    script = """const cells = Array(CELL_COUNT).fill("");
+        const all = CONTROLS.filter((c) => c.column).reduce(
+            (so, c, place) => withResult(so, c, read(c, entries[place]).cell), cells);
+        return driversOf(all, CONTROLS.filter((c) => c.column === argument))[0].effect"""
+    assert np.exp(page.run(script, "Current smoker")) == pytest.approx(ratio)
+    assert f"{verb} the hazard ×" in page.text("#drivers")
+    assert "odds" not in page.text("#drivers")
+
+
+def test_a_value_that_no_one_can_have_is_not_high_risk(calculator, kidney):
+    page = calculator(kidney)
+    page.type("\t80\n165\n95\n34\n130\n9\ny\n2\n+++\n")
+    for age, flag in (("120", 1), ("220", None)):
+        page.enter("Age", f"{age}\n")
+        assert page.answer == (None, flag, "outside_range")
+    assert page.note("Age") == "No one has this value. Check it."
+    assert "If that is right" not in page.text("#details")
+    page.enter("Age", "3o\n")
+    assert page.note("Age").startswith("“3o” cannot be read. Type an age")
+
+
+@pytest.mark.parametrize(
+    ("title", "beside"),
+    [("Five-year risk", ""), ("Kidneys in 5 years", ""), ("At 15 years", " within 5 years")],
+)
+def test_the_result_says_the_horizon_once(kidney, title, beside):
+    model = copy(kidney)
+    model.provenance_ = replace(kidney.provenance_, title=title)
+    heading = f"<h2>{title} <span>Risk of Kidney failure{beside}</span></h2>"
+    assert heading in evorisk.export(model, "html")

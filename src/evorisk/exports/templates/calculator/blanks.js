@@ -66,11 +66,17 @@ function mostWorthDoing(cells, blanks, risk) {
   return worths.sort((a, b) => b.saving - a.saving || b.movement - a.movement)[0].control;
 }
 
-// What each given value adds to the log odds, against its usual value.
-function driversOf(cells, given, risk) {
+// A log hazard is the score itself, since its risk is soon too near 1 to give it back.
+function logScale(cells) {
+  const { score, estimate } = assess(cells);
+  return RATIO === "hazard" ? score : logOdds(estimate);
+}
+
+// What each given value adds to the log odds or the log hazard, against its usual value.
+function driversOf(cells, given) {
   const effects = given.map((control) => ({
     control,
-    effect: logOdds(risk) - logOdds(riskWith(cells, control, control.usual_result)),
+    effect: logScale(cells) - logScale(withResult(cells, control, control.usual_result)),
   }));
   const telling = effects.filter(({ effect }) => Math.abs(effect) >= LEAST_EFFECT);
   return telling.sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect)).slice(0, 5);

@@ -72,7 +72,7 @@ function readNumber(control, entry, text) {
       .map((unit) => unit.name)
       .filter(Boolean);
     return {
-      problem: `“${result.unit}” is not its unit. ${names.length ? `Give it in ${joined(names, "or")}.` : "It has none."}`,
+      problem: `“${text}” cannot be read. Type a number${names.length ? ` in ${joined(names, "or")}` : ", with no unit"}.`,
     };
   }
   const meaning = result.meanings.length > 1 ? result.meanings[entry.meaning] : result.meanings[0];

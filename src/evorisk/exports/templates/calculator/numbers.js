@@ -8,6 +8,7 @@ const RESULT = new RegExp(
   "i",
 );
 const UNIT_START = /^\(?(?:[x×*] ?10|10[\^*e\d]|\/(?!\d)|[%‰°"]|\p{L})/iu;
+const SLIP = /^(?:o+|[il]+(?=\d))(?!\p{L})/iu; // A letter for a digit, as in 3o or 1l5, starts no unit.
 const PRESSURE = /^(\d{2,3}(?:[.,]\d+)?) ?\/ ?(\d{1,3}(?:[.,]\d+)?)(?: ?mm ?hg)?$/i;
 const FEET = /^(\d) ?(?:['’′]|ft|feet) ?(\d{1,2}(?:\.\d+)?) ?(?:["”]|′′|''|in|inch|inches)?$/i;
 const MOLAR = { mM: "mmol/l", μM: "umol/l", uM: "umol/l" };
@@ -49,7 +50,7 @@ function justBeyond(value, side) {
 // Gives the values that the text may mean, each with its words, and whatever follows the number.
 function readResult(text) {
   const { limit, sign, first, last, orMore, unit } = RESULT.exec(unflagged(text))?.groups ?? {};
-  if (!first || (unit && !UNIT_START.test(unit))) return null;
+  if (!first || (unit && !UNIT_START.test(unit)) || SLIP.test(unit)) return null;
   let values = valuesOf(first).map((value) => (sign === "-" ? -value : value));
   if ((last || orMore) && (limit || sign)) return null;
   if (orMore && values[0] < 5) return null; // This is a grade.

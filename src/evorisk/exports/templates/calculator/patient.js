@@ -21,7 +21,7 @@ function withIndex(place, readings) {
     from = labelsOf(parts);
   if (reading.cell === "") {
     const worked = measured(control, { value, words }, control.units[0], true, false);
-    return { ...worked, workedOut: words, echo: `Worked out from ${from}` };
+    return { ...worked, workedOut: `${rounded(value, 4)}`, echo: `Worked out from ${from}` };
   }
   const differs = Math.abs(reading.value - value) > MOST_DISAGREEMENT * Math.abs(value);
   return differs ? { ...reading, caution: `${from} give ${words}. Check all of them.` } : reading;
@@ -42,10 +42,11 @@ function checked(control, reading, flags, shown) {
     return { ...reading, ...whichUnit(reading, otherUnits(control, reading, control.accepted[0])) };
   if (flags ? flags.outside : !isWithin(reading.value, control.accepted[0])) {
     const known = control.choices.length ? "" : ` (${rangeWords(control.accepted, control, unit)})`;
-    const problem = flags
-      ? `This is beyond what the model knows${known}. Check it.`
-      : `No one has this value${known}. Check it.`;
-    return { ...reading, problem, status: "outside_range" };
+    const isImpossible =
+      control.possible && reading.value !== undefined && !isWithin(reading.value, control.possible);
+    let problem = `This is beyond what the model knows${known}. Check it.`;
+    if (isImpossible || !flags) problem = `No one has this value${flags ? "" : known}. Check it.`;
+    return { ...reading, problem, isImpossible, status: "outside_range" };
   }
   if (!flags)
     return isWithin(reading.value, control.usual[0])
@@ -105,7 +106,6 @@ function judge(entries) {
     drivers: driversOf(
       cells,
       own.filter((_, place) => !readings[place].isBlank),
-      found.risk,
     ),
     range: isProvisional ? [low, high] : null,
     best: isProvisional ? mostWorthDoing(cells, answer.blanks, found.risk) : null,

@@ -25,7 +25,7 @@ function verdictOf(answer, typing) {
     const decision = answer.high_risk ? "High risk" : "Not high risk",
       figure = percent(answer.risk);
     if (!answer.range) return { state: answer.high_risk ? "high" : "low", figure, decision, next: [] };
-    const next = [answer.blanks.length > 1 ? "Most worth doing: " : "Still to do: ", linkTo(answer.best)];
+    const next = [answer.blanks.length > 1 ? "Most worth finding out: " : "Still to find out: ", linkTo(answer.best)];
     return {
       state: answer.high_risk ? "high" : "provisional",
       figure,
@@ -47,12 +47,12 @@ function verdictOf(answer, typing) {
 }
 
 function rangeSentence({ range: [low, high], blanks }) {
-  const results = blanks.length > 1 ? "Their results" : "Its result";
+  const values = blanks.length > 1 ? "Their values" : "Its value";
   const decides =
     low <= THRESHOLD && THRESHOLD < high
       ? "could change the decision"
       : "would not change the decision, if in the usual range";
-  return `Left blank: ${labelsOf(byImportance(blanks))}. ${results} ${decides}.`;
+  return `Left blank: ${labelsOf(byImportance(blanks))}. ${values} ${decides}.`;
 }
 
 function detailsOf(answer) {
@@ -71,7 +71,7 @@ function detailsOf(answer) {
   if (answer.high_risk)
     return [...problems, ["That value raises the risk, which is high even at the end of its usual range."]];
   const isBeyond = answer.readings.some(
-    ({ status }) => status === "outside_range" || status === "missing_inputs",
+    ({ status, isImpossible }) => !isImpossible && ["outside_range", "missing_inputs"].includes(status),
   );
   return isBeyond ? [...problems, ["If that is right, judge this patient without the model."]] : problems;
 }
@@ -113,7 +113,7 @@ function showResult(answer, typing) {
       "li",
       { className: verb },
       element("span", {}, control.label),
-      element("span", {}, `${verb} the odds ×${rounded(Math.exp(effect), 2)}`),
+      element("span", {}, `${verb} the ${RATIO} ×${rounded(Math.exp(effect), 2)}`),
     );
   });
   byId("drivers").replaceChildren(...items);
@@ -126,7 +126,7 @@ function showRecord(answer) {
     const entry = entries[place],
       reading = answer.readings[place];
     if (control.column === null && !entry.text) return [];
-    const unit = reading.statesUnit || reading.workedOut ? "" : (entry.unit?.name ?? "");
+    const unit = reading.statesUnit ? "" : ((reading.workedOut ? reading.unit : entry.unit)?.name ?? "");
     const note =
       noteOf(control, reading, answer).text ||
       (entry.text ? "" : control.choices.map(({ label }) => label).join(", "));
