@@ -10,6 +10,7 @@ import pytest
 from typer.main import get_command
 
 import evorisk
+from evorisk.app.server import serve
 from evorisk.cli.commands import app
 from evorisk.errors import Command, InputError, NotFoundError, Option, in_python, on_command_line
 from evorisk.workflows.specs.table import TableOptions
@@ -23,6 +24,7 @@ BY_HAND = {
     "reports/sections/effects.py": {"--bootstrap"},
     "reports/sections/model.py": {"--drop"},
     "exports/excel.py": {"--rows"},
+    "reports/figures/canvas.py": {"--across", "--down"},  # properties in CSS
     "reports/sections/tripod.py": {
         "--folds",
         "--subgroup",
@@ -65,7 +67,8 @@ def test_no_message_spells_a_flag_by_hand():
 
 def test_whatever_a_message_names_is_in_both_front_ends():
     flags = {flag for command in COMMANDS.values() for p in command.params for flag in p.opts}
-    keywords = {key for name in COMMANDS for key in signature(getattr(evorisk, name)).parameters}
+    functions = [serve if name == "app" else getattr(evorisk, name) for name in COMMANDS]
+    keywords = {key for function in functions for key in signature(function).parameters}
     options = named("Option")
     assert {"keep", "kinds", "split_by"} <= options <= {*keywords, *TableOptions.__annotations__}
     assert {on_command_line(Option(name)) for name in options} <= flags
