@@ -1,6 +1,7 @@
 """The size of each method's report and the time to make it, beside the LightGBM recipe's fit."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -17,8 +18,8 @@ def measure(path, cohort, method):
     spent = []
 
     def clocked(function):
-        def call(*arguments):
-            result, seconds = timed(function, *arguments)
+        def call(*arguments, **keywords):
+            result, seconds = timed(partial(function, **keywords), *arguments)
             spent.append(seconds)
             return result
 
