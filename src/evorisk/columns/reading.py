@@ -51,6 +51,11 @@ class Reading:
         )
 
     @property
+    def word_counts(self) -> Integers:
+        """The rows that have each of `words`."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.words))
+
+    @property
     def has_unit(self) -> Flags:
         return np.zeros(len(self.blank), bool) if self.stated is None else self.stated
 

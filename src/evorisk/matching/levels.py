@@ -29,7 +29,7 @@ def level_step(
     told = () if source.is_worked_out or own.meanings == column.meanings else own.meanings
     spellings = _respellings(column, reading.words)
     if is_named and not told:
-        counts = np.bincount(reading.codes[reading.codes >= 0], minlength=len(reading.words))
+        counts = reading.word_counts
         rows, present = dict(zip(reading.words, counts, strict=True)), set(map(key, reading.words))
         spellings = {
             word: level
@@ -76,7 +76,7 @@ def _is_doubtful(
     guessed = {key(level) for word, level in spellings.items() if key(word) not in said}
     if fitted <= set(levels) or not guessed:
         return False
-    counts = np.bincount(reading.codes[reading.codes >= 0], minlength=len(levels))
+    counts = reading.word_counts
     unknown = sum(n for level, n in zip(levels, counts, strict=True) if level not in fitted)
     given = {level for word, level in zip(reading.words, levels, strict=True) if key(word) in said}
     return bool(guessed & given or unknown > _COMMON * counts.sum())

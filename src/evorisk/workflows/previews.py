@@ -64,7 +64,7 @@ def column_previews(source: Source, spec: TableSpec, names: Collection[str]) -> 
 
 
 def _word_counts(reading: Reading) -> dict[str, int]:
-    counts = np.bincount(reading.codes[reading.codes >= 0], minlength=len(reading.words))
+    counts = reading.word_counts
     return {reading.words[i]: int(counts[i]) for i in np.argsort(-counts, kind="stable")}
 
 
